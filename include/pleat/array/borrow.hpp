@@ -1,0 +1,65 @@
+#pragma once
+
+// Views of memory that the caller owns and keeps alive.
+
+#include <pleat/array/view.hpp>
+
+namespace pleat {
+namespace detail {
+
+template <class R>
+concept ContiguousRange = requires(R& range) {
+  std::ranges::size(range);
+  requires Element<std::remove_cvref_t<decltype(*std::ranges::data(range))>>;
+};
+
+template <class P>
+concept ElementPointer = std::is_pointer_v<P> && Element<std::remove_const_t<std::remove_pointer_t<P>>>;
+
+}  // namespace detail
+
+template <class T, std::size_t N = 0>
+  requires Element<std::remove_const_t<T>>
+View<T, N> borrow(T* data, const Shape<N>& sizes, const detail::Matching<N>& steps) {
+  const Shape<N>& strides = steps.values;
+  const detail::Reach reach = detail::reach_of("borrow", sizes, strides, detail::bytes_of<T>);
+  if (data == nullptr && reach.end != 0) detail::fail("borrow", {"the pointer is null, but the sizes are ", sizes});
+  return {{data, sizes, strides, nullptr}, {data + reach.first, data + reach.end}};
+}
+
+template <class T, std::size_t N>
+auto borrow(T* data, const detail::BracedList<N>& sizes, const detail::Matching<N>& strides) {
+  return borrow(data, detail::to_shape(sizes), strides);
+}
+
+/// Row-major. A range must hold at least the elements that `sizes` need.
+template <class Source, std::size_t N = 0>
+  requires detail::ContiguousRange<Source> || detail::ElementPointer<std::remove_cvref_t<Source>>
+auto borrow(Source&& source, const Shape<N>& sizes) {  // NOLINT(*-missing-std-forward)
+  detail::check_sizes("borrow", sizes);
+  if constexpr (detail::ContiguousRange<Source>) {
+    static_assert(std::ranges::borrowed_range<Source>, "pleat: a view of a temporary container would dangle");
+    auto* const data = std::ranges::data(source);
+    const auto count = static_cast<Index>(std::ranges::size(source));
+    if (detail::volume(sizes) > count) {
+      detail::fail("borrow", {"sizes ", sizes, " need more than the range's ", count, " elements"});
+    }
+    const auto view = borrow(data, sizes);
+    return std::remove_const_t<decltype(view)>(view.leaf(), {data, data + count});
+  } else {
+    return borrow(source, sizes, detail::row_major_strides(sizes));
+  }
+}
+
+template <class Source, std::size_t N>
+auto borrow(Source&& source, const detail::BracedList<N>& sizes) {
+  return borrow(std::forward<Source>(source), detail::to_shape(sizes));
+}
+
+template <detail::ContiguousRange R>
+auto borrow(R&& range) {
+  const Shape<1> sizes{static_cast<Index>(std::ranges::size(range))};
+  return borrow(std::forward<R>(range), sizes);
+}
+
+}  // namespace pleat

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <pleat/core/error.hpp>
+
+namespace pleat::detail {
+
+/// An argument or an entry of a braced list, so that `{v.size(), 2}` needs no casts.
+struct AnyInteger {
+  template <std::integral I>
+  constexpr AnyInteger(I number) : value(static_cast<Index>(number)) {
+    if constexpr (std::unsigned_integral<I>) {
+      if (value < 0) fail("pleat", {"a size or index does not fit a signed 64-bit integer"});
+    }
+  }
+
+  constexpr operator Index() const { return value; }
+
+  Index value;
+};
+
+/// Only an array parameter lets the length of a braced list be deduced.
+template <std::size_t N>
+using BracedList = AnyInteger[N];  // NOLINT(*-avoid-c-arrays)
+
+template <std::size_t N>
+constexpr Shape<N> to_shape(const BracedList<N>& list) {
+  Shape<N> result{};
+  for (std::size_t i = 0; i != N; ++i) result[i] = list[i].value;
+  return result;
+}
+
+/// `sizes` as a `Shape<N>`. A wrong length gives this one message and no further errors.
+template <std::size_t N, std::size_t M>
+constexpr Shape<N> exactly(const Shape<M>& sizes) {
+  static_assert(M == N, "pleat: this list needs one entry for each axis");
+  if constexpr (M == N) {
+    return sizes;
+  } else {
+    return {};
+  }
+}
+
+/// A second list, whose length the first has fixed: a `Shape<N>`, or `N` integers in braces.
+template <std::size_t N>
+struct MatchingList {
+  constexpr MatchingList(const Shape<N>& list) : values(list) {}
+  template <std::integral... Is>
+  constexpr MatchingList(Is... each) : values(exactly<N>(Shape<sizeof...(Is)>{AnyInteger(each)...})) {}
+
+  Shape<N> values;
+};
+
+template <std::size_t N>
+using Matching = std::type_identity_t<MatchingList<N>>;
+
+}  // namespace pleat::detail

@@ -1,0 +1,120 @@
+#pragma once
+
+// The tree that an expression is. Its leaves are `Strided` memory, `Boxed` values and generators.
+
+#include <boost/hana/at.hpp>
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/unpack.hpp>
+#include <pleat/expr/primitives.hpp>
+#include <pleat/expr/trace.hpp>
+
+namespace pleat {
+
+/// The members that every expression has.
+template <class Derived>
+class ExpressionBase;
+
+template <class E>
+concept Expression = requires {
+  typename std::remove_cvref_t<E>::value_type;
+  std::remove_cvref_t<E>::rank;
+} && std::derived_from<std::remove_cvref_t<E>, ExpressionBase<std::remove_cvref_t<E>>>;
+
+namespace detail {
+
+namespace hana = boost::hana;
+
+template <class E>
+using ValueOf = typename std::remove_cvref_t<E>::value_type;
+
+template <class E>
+inline constexpr std::size_t rank_of = std::remove_cvref_t<E>::rank;
+
+template <class Op, class... Children>
+struct TraceOfNode : Innermost<typename Children::Trace...> {};
+template <class Trace, std::size_t Input, class Child>
+struct TraceOfNode<op::Variable<Trace, Input>, Child> : std::type_identity<Trace> {};
+template <class Trace, class Child>
+struct TraceOfNode<op::Detach<Trace>, Child> : std::type_identity<Trace> {};
+
+template <class Op, class T, std::size_t N, class... Children>
+struct Node : ExpressionBase<Node<Op, T, N, Children...>> {
+  static_assert(N <= max_rank, "pleat: an expression has at most 12 axes");
+
+  using value_type = T;
+  using Primitive = Op;
+  using Trace = typename TraceOfNode<Op, Children...>::type;
+  static constexpr std::size_t rank = N;
+  /// The leaves that are read through a pointer, and all nodes; both count repeats.
+  static constexpr std::size_t leaf_count =
+      (Children::leaf_count + ... + 0) == 0 && std::derived_from<Op, StageOp>
+          ? 1
+          : (Children::leaf_count + ... + 0);
+  static constexpr std::size_t node_count = (Children::node_count + ... + 1);
+
+  Node(Op primitive, const Shape<N>& extents, Children... inputs)
+      : op(std::move(primitive)), shape(extents), children(std::move(inputs)...) {}
+
+  const Shape<N>& sizes() const { return shape; }
+
+  Op op;
+  Shape<N> shape;
+  hana::basic_tuple<Children...> children;
+};
+
+template <class E>
+concept TreeNode = requires { typename std::remove_cvref_t<E>::Primitive; };
+
+template <TreeNode E>
+using PrimitiveOf = typename std::remove_cvref_t<E>::Primitive;
+
+template <TreeNode E>
+decltype(auto) input_of(E&& node) {
+  return hana::at_c<0>(std::forward<E>(node).children);
+}
+
+/// A leaf that reads memory, and keeps it alive unless it is borrowed.
+template <class T, std::size_t N>
+struct Strided : ExpressionBase<Strided<T, N>> {
+  using value_type = T;
+  using Trace = Untraced;
+  static constexpr std::size_t rank = N;
+  static constexpr std::size_t leaf_count = 1;
+  static constexpr std::size_t node_count = 1;
+
+  Strided() = default;
+  Strided(const T* first, const Shape<N>& extents, const Shape<N>& steps,
+          std::shared_ptr<const void> keeper)
+      : data(first), shape(extents), strides(steps), owner(std::move(keeper)) {}
+
+  const Shape<N>& sizes() const { return shape; }
+
+  const T* data = nullptr;
+  Shape<N> shape{};
+  Shape<N> strides{};
+  std::shared_ptr<const void> owner;
+};
+
+template <class E>
+inline constexpr bool is_strided = false;
+template <class T, std::size_t N>
+inline constexpr bool is_strided<Strided<T, N>> = true;
+
+/// The tree of an expression. `Tensor`, `View` and `Lazy` each wrap one leaf.
+template <Expression E>
+decltype(auto) tree_of(E&& e) {
+  if constexpr (requires { typename std::remove_cvref_t<E>::Trace; }) {
+    return std::forward<E>(e);
+  } else {
+    return std::forward<E>(e).leaf();
+  }
+}
+
+template <class E>
+using TreeOf = std::remove_cvref_t<decltype(tree_of(std::declval<E>()))>;
+
+template <class E>
+concept Traced = TreeOf<E>::Trace::depth > 0;
+
+}  // namespace detail
+}  // namespace pleat

@@ -1,0 +1,61 @@
+#pragma once
+
+// What the scheduler knows of a kernel. Strides and offsets here count bytes.
+
+#include <pleat/core/index.hpp>
+
+namespace pleat::detail {
+
+/// An expression is boxed before one kernel has to read more than this.
+inline constexpr std::size_t max_operands = 16;
+
+/// One operand of a tile. Along a row it is either dense or one value.
+struct TileOperand {
+  const std::byte* data;
+  Index row_stride;
+  bool dense;
+};
+
+/// Rows of at least one whole vector each.
+struct Tile {
+  const void* term;
+  const TileOperand* operands;
+  std::byte* out;
+  Index out_row_stride;
+  Index rows;
+  Index length;
+  /// For a map: the rows are whole aligned vectors, to be written past the cache.
+  bool stream;
+  /// For a fold: include what `out` holds.
+  bool accumulate;
+  Index taps;
+  /// For each tap, one offset for each operand.
+  const Index* tap_offsets;
+};
+
+using TileLoop = void (*)(const Tile&);
+
+/// A kernel's loops for one Highway target.
+struct Loops {
+  TileLoop map = nullptr;
+  TileLoop fold = nullptr;
+  /// A faster `fold`, for when the first operand alone is dense.
+  TileLoop fold_leading = nullptr;
+  Index lanes = 1;
+  std::int64_t target = 0;
+};
+
+/// The baseline, AVX2 and AVX-512.
+inline constexpr std::size_t level_count = 3;
+
+/// The best level that Highway allows on this CPU.
+std::size_t current_level();
+
+struct Kernel {
+  std::array<Loops, level_count> loops;
+  Index result_bytes = 0;
+  /// The name of a function that runs lane by lane, if there is one.
+  const char* scalar_function = nullptr;
+};
+
+}  // namespace pleat::detail

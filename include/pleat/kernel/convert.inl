@@ -1,0 +1,93 @@
+// `cast` between any two element types, by the rules of `convert_value`.
+
+namespace pleat::detail::PLEAT_TARGET {
+
+/// Between integer lanes: extends by the source's sign, or keeps the low bits.
+template <class D, class V>
+HWY_INLINE hn::Vec<D> resize_integers(D to, V v) {
+  using From = hn::TFromV<V>;
+  if constexpr (sizeof(From) < sizeof(hn::TFromD<D>)) {
+    return hn::BitCast(to, hn::PromoteTo(hn::Rebind<hwy::MakeWide<From>, D>(), v));
+  } else if constexpr (sizeof(From) > sizeof(hn::TFromD<D>)) {
+    const auto bits = hn::BitCast(hn::Rebind<std::uint64_t, D>(), v);
+    return hn::BitCast(to, hn::TruncateTo(hn::RebindToUnsigned<D>(), bits));
+  } else {
+    return hn::BitCast(to, v);
+  }
+}
+
+template <class D, class V>
+HWY_INLINE hn::Vec<D> to_floats(D to, V v) {
+  using From = hn::TFromV<V>;
+  using To = hn::TFromD<D>;
+  if constexpr (std::same_as<From, To>) {
+    return v;
+  } else if constexpr (sizeof(From) == sizeof(To)) {
+    return hn::ConvertTo(to, v);
+  } else if constexpr (sizeof(From) > sizeof(To)) {
+    return hn::DemoteTo(to, to_floats(hn::Rebind<double, D>(), v));
+  } else if constexpr (std::same_as<From, std::uint32_t>) {
+    return hn::ConvertTo(to, resize_integers(hn::RebindToSigned<D>(), v));
+  } else {
+    return hn::PromoteTo(to, v);
+  }
+}
+
+/// Only values in range reach Highway's conversions, whose edges differ between targets.
+template <Integer To, class D, class V>
+HWY_INLINE Register<To, D> saturate(D /*d*/, V v) {
+  using From = hn::TFromV<V>;
+  using Limits = std::numeric_limits<To>;
+  const hn::Rebind<From, D> from;
+  const hn::RebindToSigned<decltype(from)> integers;
+  const Tag<To, D> to;
+  if constexpr (sizeof(From) < sizeof(Lane<To>)) {
+    return saturate<To>(to, hn::PromoteTo(hn::Rebind<double, D>(), v));
+  } else {
+    const auto lowest = hn::Set(from, static_cast<From>(Limits::min()));
+    const auto too_high = hn::Ge(v, hn::Set(from, static_cast<From>(Limits::max())));
+    const auto too_low = hn::Le(v, lowest);
+    v = hn::IfThenZeroElse(hn::Or(hn::IsNaN(v), hn::Or(too_high, too_low)), v);
+    auto bits = hn::Zero(integers);
+    if constexpr (std::is_unsigned_v<To> && sizeof(To) == sizeof(From)) {
+      const auto top = hn::Set(from, static_cast<From>(Limits::max() / 2 + 1));
+      const auto has_top = hn::Ge(v, top);
+      v = hn::Sub(v, hn::IfThenElseZero(has_top, top));
+      bits = hn::IfThenElseZero(hn::RebindMask(integers, has_top), hn::SignBit(integers));
+    }
+    using Bits = hn::TFromD<decltype(integers)>;
+    bits = hn::Or(bits, hn::ConvertTo(integers, v));
+    bits = hn::IfThenElse(hn::RebindMask(integers, too_low),
+                          hn::Set(integers, static_cast<Bits>(Limits::min())), bits);
+    bits = hn::IfThenElse(hn::RebindMask(integers, too_high),
+                          hn::Set(integers, static_cast<Bits>(Limits::max())), bits);
+    return resize_integers(to, bits);
+  }
+}
+
+/// The caller fits the result to a `To` that is shorter than its lanes.
+template <class To, class From, class D>
+HWY_INLINE Register<To, D> convert(D d, Register<From, D> v) {
+  if constexpr (Complex<To> && Complex<From>) {
+    return {to_floats(Tag<To, D>(), v.real), to_floats(Tag<To, D>(), v.imag)};
+  } else if constexpr (Complex<To>) {
+    return {convert<RealOf<To>, From>(d, v), hn::Zero(Tag<To, D>())};
+  } else if constexpr (Complex<From> && Boolean<To>) {
+    return hn::Or(convert<To, RealOf<From>>(d, v.real), convert<To, RealOf<From>>(d, v.imag));
+  } else if constexpr (Complex<From>) {
+    return convert<To, RealOf<From>>(d, v.real);
+  } else if constexpr (Boolean<To>) {
+    const Tag<From, D> from;
+    return truth(from, hn::Not(hn::Eq(v, hn::Zero(from))));
+  } else if constexpr (Boolean<From>) {
+    return convert<To, std::int32_t>(d, hn::Neg(v));
+  } else if constexpr (Floating<To>) {
+    return to_floats(Tag<To, D>(), v);
+  } else if constexpr (Floating<From>) {
+    return saturate<To>(d, v);
+  } else {
+    return resize_integers(Tag<To, D>(), v);
+  }
+}
+
+}  // namespace pleat::detail::PLEAT_TARGET

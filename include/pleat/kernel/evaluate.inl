@@ -1,0 +1,82 @@
+// Computes one vector of a term. Everything here inlines into the loop, so nothing leaves registers.
+
+namespace pleat::detail::PLEAT_TARGET {
+
+/// Where each operand's current row starts.
+template <std::size_t Count, bool LeadingOnly>
+struct Cursor {
+  std::array<const std::byte*, Count> rows;
+  /// 0 for an operand that is one value, whose row is then a buffer of copies; else all ones.
+  std::array<Index, Count> column_masks;
+};
+
+template <class D, std::size_t I, class T, std::size_t Count, bool LeadingOnly>
+HWY_INLINE Register<T, D> evaluate(D d, const Read<I, T>&, const Cursor<Count, LeadingOnly>& at,
+                                   Index column) {
+  if constexpr (!LeadingOnly) {
+    return load<T>(d, at.rows[I] + (column & at.column_masks[I]) * bytes_of<T>);
+  } else if constexpr (I == 0) {
+    return load<T>(d, at.rows[I] + column * bytes_of<T>);
+  } else {
+    return load_uniform<T>(d, at.rows[I]);
+  }
+}
+
+template <class D, class T, class At>
+HWY_INLINE Register<T, D> evaluate(D d, const Literal<T>& literal, const At&, Index) {
+  return splat(d, literal.value);
+}
+
+template <class T, class D>
+HWY_INLINE std::array<T, hn::MaxLanes(D{})> spill(D d, Register<T, D> v) {
+  std::array<std::byte, sizeof(T) * hn::MaxLanes(D{})> bytes;
+  store<T>(d, v, bytes.data());
+  return std::bit_cast<std::array<T, hn::MaxLanes(D{})>>(bytes);
+}
+
+template <class T, class D, class F, class... Arrays>
+HWY_INLINE Register<T, D> call_on_lanes(D d, const F& function, const Arrays&... lanes) {
+  std::array<T, hn::MaxLanes(D{})> results;
+  for (std::size_t i = 0; i != results.size(); ++i) results[i] = function(lanes[i]...);
+  const auto bytes = std::bit_cast<std::array<std::byte, sizeof(results)>>(results);
+  return load<T>(d, bytes.data());
+}
+
+template <class T, class... Arguments, class D, class F>
+HWY_INLINE Register<T, D> apply(D d, Call<F> call, Register<Arguments, D>... values) {
+  return call_on_lanes<T>(d, *call.function, spill<Arguments>(d, values)...);
+}
+
+template <class T, class... Arguments, class D, class Fn>
+HWY_INLINE Register<T, D> apply(D d, Fn fn, Register<Arguments, D>... values) {
+  using Last = typename decltype((std::type_identity<Arguments>{}, ...))::type;
+  if constexpr (std::same_as<Fn, fn::Cast>) {
+    return fit<T>(d, convert<T, Last>(d, values...));
+  } else if constexpr (!Complex<Last> || Fn::template vectorized<Last>) {
+    return fit<T>(d, compute(fn, Tag<Last, D>(), values...));
+  } else if constexpr (sizeof...(Arguments) == 1) {
+    return call_on_lanes<T>(d, ScalarCode<Fn>{}, spill<T>(d, values)..., spill<T>(d, values)...);
+  } else {
+    return call_on_lanes<T>(d, ScalarCode<Fn>{}, spill<T>(d, values)...);
+  }
+}
+
+template <class D, class Fn, class T, class... Arguments, class At, std::size_t... Is>
+HWY_INLINE Register<T, D> evaluate_arguments(D d, const Apply<Fn, T, Arguments...>& term,
+                                             const At& at, Index column, std::index_sequence<Is...>);
+
+template <class D, class Fn, class T, class... Arguments, class At>
+HWY_INLINE Register<T, D> evaluate(D d, const Apply<Fn, T, Arguments...>& term, const At& at,
+                                   Index column) {
+  return evaluate_arguments(d, term, at, column, std::index_sequence_for<Arguments...>{});
+}
+
+template <class D, class Fn, class T, class... Arguments, class At, std::size_t... Is>
+HWY_INLINE Register<T, D> evaluate_arguments(D d, const Apply<Fn, T, Arguments...>& term,
+                                             const At& at, Index column,
+                                             std::index_sequence<Is...>) {
+  return PLEAT_TARGET::apply<T, typename Arguments::value_type...>(
+      d, term.fn, evaluate(d, boost::hana::at_c<Is>(term.arguments), at, column)...);
+}
+
+}  // namespace pleat::detail::PLEAT_TARGET

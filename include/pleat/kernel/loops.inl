@@ -1,0 +1,152 @@
+// The two loops that run every term: a map, and a fold over a table of taps.
+//
+// Neither has a scalar tail or a masked load. A row ends with a whole vector that overlaps the one
+// before it, and is computed before that one is stored, so `a += a` stays right.
+
+namespace pleat::detail::PLEAT_TARGET {
+
+template <class Term>
+using TagFor = hn::ScalableTag<std::conditional_t<Term::wide, double, float>>;
+
+/// Holds one vector of any element type.
+struct alignas(HWY_MAX_BYTES) Copies {
+  std::array<std::byte, 2 * (HWY_MAX_BYTES < 8 ? 8 : HWY_MAX_BYTES)> bytes;
+};
+
+template <class T, class D>
+HWY_INLINE const std::byte* dense_row(D d, const std::byte* row, bool dense, Copies& copies) {
+  if (dense) return row;
+  store<T>(d, load_uniform<T>(d, row), copies.bytes.data());
+  return copies.bytes.data();
+}
+
+template <class Fn, class D, class Term, class At, class V>
+HWY_INLINE V fold_in(D d, V total, const Term& term, const At& at, Index column) {
+  using T = typename Term::value_type;
+  if constexpr (std::same_as<Fn, fn::Add> && std::same_as<Term, Product<T>> && Floating<T>) {
+    return hn::MulAdd(evaluate(d, Read<0, T>{}, at, column), evaluate(d, Read<1, T>{}, at, column),
+                      total);
+  } else {
+    return compute(Fn{}, Tag<T, D>(), total, evaluate(d, term, at, column));
+  }
+}
+
+template <class Term, class Indices, class... Operands>
+struct TermLoops;
+
+template <class Term, std::size_t... Ks, class... Operands>
+struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
+  using T = typename Term::value_type;
+  using D = TagFor<Term>;
+  static constexpr std::size_t count = sizeof...(Operands);
+  static constexpr Index lanes = lane_count<D>;
+  static constexpr bool can_stream = lanes > 1 && !Complex<T> && sizeof(T) >= 4;
+
+  static HWY_INLINE void put(Register<T, D> v, std::byte* to, [[maybe_unused]] bool stream) {
+    if constexpr (can_stream) {
+      if (stream) return hn::Stream(v, Tag<T, D>(), reinterpret_cast<Lane<T>*>(to));
+    }
+    store<T>(D(), v, to);
+  }
+
+  static void map(const Tile& tile) {
+    // Local copies cannot alias the output, so they stay in registers.
+    const Term term = *static_cast<const Term*>(tile.term);
+    const Index last = tile.length - lanes;
+    const bool stream = tile.stream;
+    [[maybe_unused]] std::array<Copies, count> copies;
+    Cursor<count, false> at{{}, {(tile.operands[Ks].dense ? -1 : 0)...}};
+    for (Index row = 0; row != tile.rows; ++row) {
+      at.rows = {dense_row<Operands>(D(), tile.operands[Ks].data + row * tile.operands[Ks].row_stride,
+                                     tile.operands[Ks].dense, copies[Ks])...};
+      std::byte* const out = tile.out + row * tile.out_row_stride;
+      for (Index column = 0; column < last - lanes; column += lanes) {
+        put(evaluate(D(), term, at, column), out + column * bytes_of<T>, stream);
+      }
+      const Index before_last = last == 0 ? 0 : (last - 1) / lanes * lanes;
+      const auto penultimate = evaluate(D(), term, at, before_last);
+      put(evaluate(D(), term, at, last), out + last * bytes_of<T>, stream);
+      put(penultimate, out + before_last * bytes_of<T>, stream);
+    }
+  }
+
+  /// Folds every tap into one vector at each of `columns`, which may overlap.
+  template <class Fn, bool LeadingOnly, std::size_t... Us>
+  static HWY_INLINE void fold_block(const Tile& tile, const Term& term, Index row, Index first,
+                                    const std::array<Index, sizeof...(Us)> columns,
+                                    std::index_sequence<Us...>) {
+    std::byte* const out = tile.out + row * tile.out_row_stride + first * bytes_of<T>;
+    [[maybe_unused]] const std::array<bool, count> dense{tile.operands[Ks].dense...};
+    [[maybe_unused]] const std::array<const std::byte*, count> starts{
+        (tile.operands[Ks].data + row * tile.operands[Ks].row_stride +
+         (dense[Ks] ? first * bytes_of<Operands> : 0))...};
+    [[maybe_unused]] std::array<Copies, count> copies;
+    Cursor<count, LeadingOnly> at{{}, {(dense[Ks] ? -1 : 0)...}};
+
+    const auto start = splat(D(), fn::identity<Fn, T>());
+    std::array<Register<T, D>, sizeof...(Us)> totals{(static_cast<void>(Us), start)...};
+    const Index* offsets = tile.tap_offsets;
+    for (Index left = tile.taps; left != 0; --left, offsets += count) {
+      at.rows = {dense_row<Operands>(D(), starts[Ks] + offsets[Ks], LeadingOnly || dense[Ks],
+                                     copies[Ks])...};
+      ((totals[Us] = fold_in<Fn>(D(), totals[Us], term, at, columns[Us])), ...);
+    }
+    if (tile.accumulate) {
+      ((totals[Us] =
+            compute(Fn{}, Tag<T, D>(), load<T>(D(), out + columns[Us] * bytes_of<T>), totals[Us])),
+       ...);
+    }
+    (store<T>(D(), totals[Us], out + columns[Us] * bytes_of<T>), ...);
+  }
+
+  template <class Fn, bool LeadingOnly>
+  static void fold(const Tile& shared_tile) {
+    const Tile tile = shared_tile;
+    const Term term = *static_cast<const Term*>(tile.term);
+    for (Index row = 0; row != tile.rows; ++row) {
+      Index first = 0;
+      if constexpr (lanes == 1) {
+        for (; first != tile.length; ++first) {
+          fold_block<Fn, LeadingOnly>(tile, term, row, first, {0}, std::make_index_sequence<1>{});
+        }
+        continue;
+      } else if constexpr (LeadingOnly) {
+        for (; first + 9 * lanes <= tile.length || first + 8 * lanes == tile.length;
+             first += 8 * lanes) {
+          fold_block<Fn, true>(
+              tile, term, row, first,
+              {0, lanes, 2 * lanes, 3 * lanes, 4 * lanes, 5 * lanes, 6 * lanes, 7 * lanes},
+              std::make_index_sequence<8>{});
+        }
+      }
+      if constexpr (lanes > 1) {
+        while (first != tile.length) {
+          // A block never leaves less than a vector, so no two blocks overlap.
+          const Index left = tile.length - first;
+          const Index last = left <= 4 * lanes ? left - lanes : left < 5 * lanes ? 2 * lanes : 3 * lanes;
+          fold_block<Fn, LeadingOnly>(
+              tile, term, row, first,
+              {0, lanes < last ? lanes : last, 2 * lanes < last ? 2 * lanes : last, last},
+              std::make_index_sequence<4>{});
+          first += last + lanes;
+        }
+      }
+    }
+  }
+};
+
+/// The loops of a term that reads `Operands`, for folding with `Fn` unless that is `void`.
+template <class Term, class Fn, class... Operands>
+inline constexpr Loops loops_for = [] {
+  using Code = TermLoops<Term, std::index_sequence_for<Operands...>, Operands...>;
+  Loops loops{.map = &Code::map, .lanes = Code::lanes, .target = HWY_TARGET};
+  if constexpr (!std::is_void_v<Fn>) {
+    loops.fold = &Code::template fold<Fn, false>;
+    if constexpr (Code::count >= 1 && Code::lanes > 1) {
+      loops.fold_leading = &Code::template fold<Fn, true>;
+    }
+  }
+  return loops;
+}();
+
+}  // namespace pleat::detail::PLEAT_TARGET

@@ -1,0 +1,12 @@
+// Everything that `compiled.hpp` builds for each target, in the order of use.
+
+// clang-format off
+#include <pleat/kernel/lanes.inl>
+#include <pleat/kernel/convert.inl>
+#include <pleat/kernel/arithmetic.inl>
+#include <pleat/kernel/maths.inl>
+#include <pleat/kernel/power.inl>
+#include <pleat/kernel/complex.inl>
+#include <pleat/kernel/evaluate.inl>
+#include <pleat/kernel/loops.inl>
+// clang-format on

@@ -1,0 +1,73 @@
+#pragma once
+
+// A kernel's type: the arithmetic of an expression, with every move and shape taken out.
+
+#include <boost/hana/at.hpp>
+#include <boost/hana/basic_tuple.hpp>
+#include <pleat/expr/functions.hpp>
+
+namespace pleat::detail {
+
+/// Operand number `I` of the table.
+template <std::size_t I, class T>
+struct Read {
+  using value_type = T;
+  static constexpr std::size_t operands = 1;
+  static constexpr bool wide = sizeof(RealOf<T>) == 8;
+  static constexpr const char* scalar_function = nullptr;
+};
+
+template <class T>
+struct Literal {
+  using value_type = T;
+  static constexpr std::size_t operands = 0;
+  static constexpr bool wide = sizeof(RealOf<T>) == 8;
+  static constexpr const char* scalar_function = nullptr;
+
+  T value;
+};
+
+/// Calls the user's function, which stays in the expression.
+template <class F>
+struct Call {
+  const F* function;
+};
+
+template <class Fn, class Argument>
+inline constexpr const char* name_if_scalar = Fn::template vectorized<Argument> ? nullptr : Fn::name;
+template <class F, class Argument>
+inline constexpr const char* name_if_scalar<Call<F>, Argument> = fn::Map<F>::name;
+
+/// These compute on 32-bit lanes by way of `double`.
+template <class Fn, class T>
+inline constexpr bool widens = (std::same_as<Fn, fn::Pow> && Floating<T>) ||
+                               (OneOf<Fn, fn::FloorDivide, fn::Remainder> && Integer<T>);
+
+template <class Fn, class T, class... Arguments>
+struct Apply {
+  using value_type = T;
+  static constexpr std::size_t operands = (Arguments::operands + ...);
+  /// Whether any lane has 64 bits, which halves the lane count of the whole kernel.
+  static constexpr bool wide = (Arguments::wide || ... || (sizeof(RealOf<T>) == 8 || widens<Fn, T>));
+  static constexpr const char* scalar_function = [] {
+    for (const char* name : {Arguments::scalar_function...,
+                             name_if_scalar<Fn, typename Arguments::value_type>...}) {
+      if (name != nullptr) return name;
+    }
+    return static_cast<const char*>(nullptr);
+  }();
+
+  Fn fn;
+  boost::hana::basic_tuple<Arguments...> arguments;
+};
+
+template <class Term>
+inline constexpr bool is_read = false;
+template <std::size_t I, class T>
+inline constexpr bool is_read<Read<I, T>> = true;
+
+/// The term of every contraction.
+template <class T>
+using Product = Apply<fn::Multiply, T, Read<0, T>, Read<1, T>>;
+
+}  // namespace pleat::detail

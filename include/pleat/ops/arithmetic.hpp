@@ -1,0 +1,222 @@
+#pragma once
+
+// Operators and choices. Operands broadcast, and their types promote as in PyTorch.
+
+#include <pleat/array/memory.hpp>
+
+namespace pleat {
+namespace detail {
+
+/// Converts the arguments to `In`, and applies `Fn` to give `Out`.
+template <class Fn, class In, class Out = In, class... Xs>
+auto elementwise(Xs&&... xs) {
+  return pointwise<Out>(Fn{}, as<In>(std::forward<Xs>(xs))...);
+}
+
+/// As in PyTorch, a scalar keeps the precision of a `float` beside a shorter type.
+template <class Fn, class T, class... Xs>
+auto arithmetic(Xs&&... xs) {
+  return pointwise<T>(Fn{}, as<std::conditional_t<Scalar<Xs> && ShortFloating<T>, float, T>>(std::forward<Xs>(xs))...);
+}
+
+/// `true` is all ones in a register, so it must become 1 to be ordered.
+template <class Fn, class Out = void, class... Xs>
+auto ordering(Xs&&... xs) {
+  using T = Common<Xs...>;
+  static_assert(!Complex<T>, "pleat: complex numbers have no order");
+  using Lanes = std::conditional_t<Boolean<T>, std::int32_t, RealOf<T>>;
+  using Result = std::conditional_t<std::is_void_v<Out>, Lanes, Out>;
+  auto result = elementwise<Fn, Lanes, Result>(std::forward<Xs>(xs)...);
+  if constexpr (std::is_void_v<Out> && Boolean<T>) {
+    return as<bool>(std::move(result));
+  } else {
+    return result;
+  }
+}
+
+template <class Fn, class... Xs>
+auto bitwise(Xs&&... xs) {
+  using T = Common<Xs...>;
+  static_assert(!Inexact<T>, "pleat: & | ^ and ~ need integers or bools");
+  return elementwise<Fn, std::conditional_t<Inexact<T>, int, T>>(std::forward<Xs>(xs)...);
+}
+
+template <class D, class X>
+decltype(auto) update(D&& destination, const X& value) {
+  constexpr bool writable = requires { destination.assign(value); };
+  static_assert(writable, "pleat: cannot write to a const Tensor");
+  if constexpr (writable) destination.assign(value);
+  return std::forward<D>(destination);
+}
+
+}  // namespace detail
+
+/// Integers wrap; floats saturate to integers, with NaN as 0; complex numbers keep their real part.
+template <Element T, Expression E>
+auto cast(E&& e) {
+  return detail::as<T>(std::forward<E>(e));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator+(A&& a, B&& b) {
+  using T = detail::Common<A, B>;
+  using Fn = std::conditional_t<detail::Boolean<T>, detail::fn::Or, detail::fn::Add>;
+  return detail::arithmetic<Fn, T>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator-(A&& a, B&& b) {
+  using T = detail::Common<A, B>;
+  static_assert(!detail::Boolean<T>, "pleat: bools cannot be subtracted; use ^ or !");
+  return detail::arithmetic<detail::fn::Subtract, T>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator*(A&& a, B&& b) {
+  using T = detail::Common<A, B>;
+  using Fn = std::conditional_t<detail::Boolean<T>, detail::fn::And, detail::fn::Multiply>;
+  return detail::arithmetic<Fn, T>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator/(A&& a, B&& b) {
+  using T = detail::InexactOf<detail::Common<A, B>>;
+  return detail::arithmetic<detail::fn::Divide, T>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <Expression E>
+auto operator-(E&& e) {
+  static_assert(!detail::Boolean<detail::ValueOf<E>>, "pleat: a bool cannot be negated; use !");
+  return detail::elementwise<detail::fn::Negate, detail::ValueOf<E>>(std::forward<E>(e));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator==(A&& a, B&& b) {
+  return detail::elementwise<detail::fn::Equal, detail::Common<A, B>, bool>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator!=(A&& a, B&& b) {
+  return detail::elementwise<detail::fn::NotEqual, detail::Common<A, B>, bool>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator<(A&& a, B&& b) {
+  return detail::ordering<detail::fn::Less, bool>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator<=(A&& a, B&& b) {
+  return detail::ordering<detail::fn::LessEqual, bool>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator>(A&& a, B&& b) {
+  return detail::ordering<detail::fn::Greater, bool>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator>=(A&& a, B&& b) {
+  return detail::ordering<detail::fn::GreaterEqual, bool>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator&(A&& a, B&& b) {
+  return detail::bitwise<detail::fn::And>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator|(A&& a, B&& b) {
+  return detail::bitwise<detail::fn::Or>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto operator^(A&& a, B&& b) {
+  return detail::bitwise<detail::fn::Xor>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <Expression E>
+auto operator~(E&& e) {
+  return detail::bitwise<detail::fn::Not>(std::forward<E>(e));
+}
+
+template <Expression E>
+auto operator!(E&& e) {
+  return detail::elementwise<detail::fn::Not, bool>(std::forward<E>(e));
+}
+
+template <detail::InMemory D, detail::Argument X>
+decltype(auto) operator+=(D&& destination, const X& value) {
+  return detail::update(std::forward<D>(destination), destination + value);
+}
+
+template <detail::InMemory D, detail::Argument X>
+decltype(auto) operator-=(D&& destination, const X& value) {
+  return detail::update(std::forward<D>(destination), destination - value);
+}
+
+template <detail::InMemory D, detail::Argument X>
+decltype(auto) operator*=(D&& destination, const X& value) {
+  return detail::update(std::forward<D>(destination), destination * value);
+}
+
+template <detail::InMemory D, detail::Argument X>
+decltype(auto) operator/=(D&& destination, const X& value) {
+  return detail::update(std::forward<D>(destination), destination / value);
+}
+
+template <Expression C, detail::Argument A, detail::Argument B>
+auto where(C&& condition, A&& yes, B&& no) {
+  static_assert(detail::Boolean<detail::ValueOf<C>>, "pleat: the condition of where must be a bool expression");
+  using T = detail::Common<A, B>;
+  return detail::pointwise<T>(detail::fn::Where{}, detail::as<bool>(std::forward<C>(condition)),
+                              detail::as<T>(std::forward<A>(yes)), detail::as<T>(std::forward<B>(no)));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto minimum(A&& a, B&& b) {
+  return detail::ordering<detail::fn::Minimum>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <class A, class B>
+  requires detail::Arguments<A, B>
+auto maximum(A&& a, B&& b) {
+  return detail::ordering<detail::fn::Maximum>(std::forward<A>(a), std::forward<B>(b));
+}
+
+template <Expression E, detail::Argument Low, detail::Argument High>
+auto clamp(E&& e, Low&& low, High&& high) {
+  return detail::ordering<detail::fn::Clamp>(std::forward<E>(e), std::forward<Low>(low), std::forward<High>(high));
+}
+
+template <Expression E>
+auto relu(E&& e) {
+  return detail::ordering<detail::fn::Relu>(std::forward<E>(e));
+}
+
+/// Applies the user's scalar function inside the loop. It must be pure and must not throw.
+template <class F, Expression... Es>
+  requires(sizeof...(Es) > 0 && std::invocable<const F&, detail::ValueOf<Es>...>)
+auto map(F function, Es&&... es) {
+  using T = std::remove_cvref_t<std::invoke_result_t<const F&, detail::ValueOf<Es>...>>;
+  static_assert(Element<T>, "pleat: the function of map must return an element type");
+  (detail::check_untraced<Es>(), ...);
+  return detail::pointwise<T>(detail::fn::Map<F>{std::move(function)},
+                              detail::detached(detail::tree_of(std::forward<Es>(es)))...);
+}
+
+}  // namespace pleat

@@ -1,0 +1,86 @@
+#pragma once
+
+// Computing now, and asking how it would be done.
+
+#include <pleat/array/tensor.hpp>
+#include <tuple>
+
+namespace pleat {
+namespace detail {
+
+template <class T, std::size_t N, class E>
+View<T, N> evaluated_view(const E& e, const Shape<N>& strides) {
+  const auto leaf = allocate<T>(e.sizes(), strides);
+  assign_to(leaf, e);
+  return {leaf, {leaf.data, leaf.data + volume(leaf.shape)}};
+}
+
+}  // namespace detail
+
+template <Expression E>
+Tensor<detail::ValueOf<E>, detail::rank_of<E>> eval(const E& e) {
+  return e;
+}
+
+template <Expression... Es>
+  requires(sizeof...(Es) > 1)
+auto eval(const Es&... es) {
+  return std::tuple{eval(es)...};
+}
+
+template <Expression... Es>
+auto eval(const std::tuple<Es...>& es) {
+  return std::apply([](const auto&... each) { return std::tuple{eval(each)...}; }, es);
+}
+
+/// A copy in memory of its own, with the axes in the same order in memory as the source's.
+template <Expression E>
+auto clone(const E& e) {
+  if constexpr (detail::Traced<E>) {
+    return e;
+  } else if constexpr (detail::InMemory<E>) {
+    auto strides = e.strides();
+    for (Index& stride : strides) stride = stride < -detail::max_index ? 0 : detail::magnitude(stride);
+    return detail::evaluated_view<detail::ValueOf<E>>(e, infer_dense_strides(e.sizes(), strides));
+  } else {
+    return detail::evaluated_view<detail::ValueOf<E>>(e, detail::row_major_strides(e.sizes()));
+  }
+}
+
+/// The same memory if it is row-major already, and otherwise a row-major copy.
+template <Expression E>
+auto contiguous(E&& e) {  // NOLINT(*-missing-std-forward)
+  if constexpr (detail::InMemory<E>) {
+    auto same = detail::view_like(e, e.leaf());
+    if (e.is_contiguous()) return same;
+    return decltype(same)(detail::evaluated_view<detail::ValueOf<E>>(e, detail::row_major_strides(e.sizes())));
+  } else {
+    return pleat::clone(e);
+  }
+}
+
+/// The same values, which an evaluation stores whole before it reads them.
+template <Expression E>
+auto materialize(E&& e) {
+  return detail::shared(detail::tree_of(std::forward<E>(e)), true);
+}
+
+/// The plan of `destination.assign(value)`.
+template <detail::InMemory D, detail::Argument X>
+Explanation explain(const D& destination, const X& value) {
+  if constexpr (detail::check_assignable<detail::ValueOf<D>, detail::rank_of<D>, X>()) {
+    return detail::with_assignment(destination.leaf(), value, detail::explain_fused);
+  } else {
+    return {};
+  }
+}
+
+/// The plan of `eval(e)`.
+template <Expression E>
+Explanation explain(const E& e) {
+  const detail::Strided<detail::ValueOf<E>, detail::rank_of<E>> fresh(nullptr, e.sizes(),
+                                                                      detail::row_major_strides(e.sizes()), nullptr);
+  return detail::with_assignment(fresh, e, detail::explain_fused);
+}
+
+}  // namespace pleat

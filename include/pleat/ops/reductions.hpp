@@ -1,0 +1,188 @@
+#pragma once
+
+// Each reduction takes no axes, one, or a list; then, optionally, `keepdim`.
+
+#include <pleat/ops/maths.hpp>
+#include <pleat/ops/reduction_options.hpp>
+#include <pleat/ops/reshape.hpp>
+
+namespace pleat {
+namespace detail {
+
+/// Folds in the accumulator type of `T`, and gives `T`.
+template <class Fn, class T, class E, class Plan>
+auto fold_as(E&& e, const Plan& plan) {
+  return as<T>(reduced<Fn>(plan.name, as<AccumulatorOf<T>>(std::forward<E>(e)), plan.axes, plan.sizes));
+}
+
+template <class E, class Plan>
+void check_has_extreme(const E& e, const Plan& plan) {
+  static_assert(!Complex<ValueOf<E>>, "pleat: complex numbers have no order");
+  if (plan.count == 0) fail(plan.name, {"a reduced dim of ", e.sizes(), " is empty, so it has no extreme"});
+}
+
+template <class T>
+constexpr void check_inexact() {
+  static_assert(Inexact<T>, "pleat: this needs floating or complex elements; use cast<float>");
+}
+
+/// Memory is as cheap to read again as a buffer is.
+template <class E>
+auto shared_unless_memory(E&& tree) {
+  if constexpr (is_strided<std::remove_cvref_t<E>>) {
+    return std::forward<E>(tree);
+  } else {
+    return shared(std::forward<E>(tree));
+  }
+}
+
+struct Sum {
+  template <class E, class Plan>
+  static auto of(E&& e, const Plan& plan) {
+    return fold_as<fn::Add, SumOf<ValueOf<E>>>(std::forward<E>(e), plan);
+  }
+};
+
+struct Prod {
+  template <class E, class Plan>
+  static auto of(E&& e, const Plan& plan) {
+    return fold_as<fn::Multiply, SumOf<ValueOf<E>>>(std::forward<E>(e), plan);
+  }
+};
+
+struct Mean {
+  template <class E, class Plan>
+  static auto of(E&& e, const Plan& plan) {
+    check_inexact<ValueOf<E>>();
+    using T = InexactOf<ValueOf<E>>;
+    return as<T>(fold_as<fn::Add, AccumulatorOf<T>>(std::forward<E>(e), plan) / plan.count);
+  }
+};
+
+template <class Fn>
+struct Extreme {
+  template <class E, class Plan>
+  static auto of(E&& e, const Plan& plan) {
+    check_has_extreme(e, plan);
+    return fold_as<Fn, RealOf<ValueOf<E>>>(std::forward<E>(e), plan);
+  }
+};
+
+template <class Fn>
+struct Quantifier {
+  template <class E, class Plan>
+  static auto of(E&& e, const Plan& plan) {
+    return fold_as<Fn, std::int32_t>(as<bool>(std::forward<E>(e)), plan) > 0;
+  }
+};
+
+/// Subtracts the mean first, which a single pass over squares would lose to cancellation.
+template <bool Root>
+struct Variance {
+  template <class E, class Plan>
+  static auto of(E&& e, const Plan& plan) {
+    check_inexact<ValueOf<E>>();
+    using T = InexactOf<ValueOf<E>>;
+    const auto values = shared_unless_memory(as<AccumulatorOf<T>>(std::forward<E>(e)));
+    const auto deviations = values - reduced<fn::Add>(plan.name, values, plan.axes, plan.kept) / plan.count;
+    const double freedom = static_cast<double>(plan.count) - plan.correction;
+    const auto variance = reduced<fn::Add>(plan.name, squared_size(deviations), plan.axes, plan.sizes) /
+                          (freedom > 0 ? freedom : 0.0);
+    if constexpr (Root) {
+      return as<RealOf<T>>(pleat::sqrt(variance));
+    } else {
+      return as<RealOf<T>>(variance);
+    }
+  }
+
+  template <class E>
+  static auto squared_size(const E& e) {
+    if constexpr (Complex<ValueOf<E>>) {
+      return pleat::square(pleat::real(e)) + pleat::square(pleat::imag(e));
+    } else {
+      return pleat::square(e);
+    }
+  }
+};
+
+struct Softmax {
+  template <class E, class Plan>
+  static auto of(E&& e, const Plan& plan) {
+    using T = ValueOf<E>;
+    static_assert(Floating<T>, "pleat: softmax needs floating elements");
+    const auto values = shared_unless_memory(as<AccumulatorOf<RealOf<InexactOf<T>>>>(std::forward<E>(e)));
+    const auto peak = reduced<fn::Maximum>(plan.name, detached(values), plan.axes, plan.kept);
+    const auto weights = shared(pleat::exp(values - peak));
+    return pleat::cast<T>(weights / reduced<fn::Add>(plan.name, weights, plan.axes, plan.kept));
+  }
+};
+
+template <class Fn, Expression E, class... Options>
+auto locate(const char* name, E&& e, const Options&... options) {
+  const auto plan = parse_reduction(name, e.sizes(), options...);
+  check_has_extreme(e, plan);
+  auto values = detached(as<AccumulatorOf<RealOf<ValueOf<E>>>>(std::forward<E>(e)));
+  if constexpr (rank_of<E> != 0 && (std::integral<Options> || ...)) {
+    const auto axis = static_cast<std::size_t>(std::countr_zero(plan.axes));
+    return make_node<Index>(name, op::Locate<Fn>{{}, axis}, plan.sizes, std::move(values));
+  } else {
+    return make_node<Index>(name, op::Locate<Fn>{{}, 0}, plan.sizes, pleat::flatten(std::move(values)));
+  }
+}
+
+template <class Option>
+concept LocateOption = std::integral<Option> || std::same_as<Option, KeepDim>;
+
+}  // namespace detail
+
+// A braced list needs an overload of its own.
+#define PLEAT_REDUCTION(name, Option, ...)                                                    \
+  template <Expression E, detail::Option... Options>                                          \
+  auto name(E&& e, const Options&... options) {                                               \
+    const auto plan = detail::parse_reduction(#name, e.sizes(), options...);                  \
+    return __VA_ARGS__::of(std::forward<E>(e), plan);                                         \
+  }                                                                                           \
+  template <Expression E, std::size_t M, detail::Option... Options>                           \
+  auto name(E&& e, const detail::BracedList<M>& dims, const Options&... options) {            \
+    return pleat::name(std::forward<E>(e), detail::to_shape(dims), options...);               \
+  }
+
+PLEAT_REDUCTION(sum, ReductionOption, detail::Sum)
+PLEAT_REDUCTION(mean, ReductionOption, detail::Mean)
+PLEAT_REDUCTION(prod, ReductionOption, detail::Prod)
+PLEAT_REDUCTION(amax, ReductionOption, detail::Extreme<detail::fn::Maximum>)
+PLEAT_REDUCTION(amin, ReductionOption, detail::Extreme<detail::fn::Minimum>)
+PLEAT_REDUCTION(any, ReductionOption, detail::Quantifier<detail::fn::Maximum>)
+PLEAT_REDUCTION(all, ReductionOption, detail::Quantifier<detail::fn::Minimum>)
+PLEAT_REDUCTION(var, VarianceOption, detail::Variance<false>)
+PLEAT_REDUCTION(stddev, VarianceOption, detail::Variance<true>)
+PLEAT_REDUCTION(softmax, AxesOption, detail::Softmax)
+
+#undef PLEAT_REDUCTION
+
+/// The index of the first maximum or NaN: along one axis, or in the flattened expression.
+template <Expression E, detail::LocateOption... Options>
+auto argmax(E&& e, const Options&... options) {
+  return detail::locate<detail::fn::Maximum>("argmax", std::forward<E>(e), options...);
+}
+
+template <Expression E, detail::LocateOption... Options>
+auto argmin(E&& e, const Options&... options) {
+  return detail::locate<detail::fn::Minimum>("argmin", std::forward<E>(e), options...);
+}
+
+template <Expression E>
+auto cumsum(E&& e, detail::AnyInteger dim) {
+  using T = detail::SumOf<detail::ValueOf<E>>;
+  using Sum = detail::AccumulatorOf<T>;
+  const std::size_t axis = detail::wrap_axis("cumsum", dim, detail::rank_of<E>);
+  const auto sizes = e.sizes();
+  if constexpr (detail::rank_of<E> == 0) {
+    return pleat::cast<T>(std::forward<E>(e));
+  } else {
+    return pleat::cast<T>(
+        detail::make_node<Sum>("cumsum", detail::op::Scan{{}, axis}, sizes, detail::as<Sum>(std::forward<E>(e))));
+  }
+}
+
+}  // namespace pleat

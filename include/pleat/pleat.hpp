@@ -1,0 +1,12 @@
+#pragma once
+
+#include <pleat/array/borrow.hpp>
+#include <pleat/array/lazy.hpp>
+#include <pleat/grad/vjp.hpp>
+#include <pleat/ops/add_windows.hpp>
+#include <pleat/ops/convolution.hpp>
+#include <pleat/ops/einsum.hpp>
+#include <pleat/ops/generators.hpp>
+#include <pleat/ops/join.hpp>
+#include <pleat/ops/members.hpp>
+#include <pleat/plan/static_plan.hpp>

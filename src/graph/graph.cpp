@@ -1,0 +1,138 @@
+// Sources, and the moves on them. Moves on memory fold into its strides at once.
+
+#include "graph/graph.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <pleat/geometry/strides.hpp>
+#include <ranges>
+
+namespace pleat::detail {
+namespace {
+
+const Source& strided(Graph& graph, const Source& base, Address data, Extents sizes,
+                      std::span<Index> strides) {
+  for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
+    if (sizes[axis] == 1) strides[axis] = 0;
+  }
+  return graph.make<Source>(
+      Source{Source::Kind::memory, graph.keep(sizes), base.element_bytes, data, strides});
+}
+
+const Source& layered(Graph& graph, Source::Kind kind, const Source& input, Extents sizes,
+                      std::span<const Coordinate> coordinates) {
+  return graph.make<Source>(Source{.kind = kind,
+                                   .sizes = graph.keep(sizes),
+                                   .element_bytes = input.element_bytes,
+                                   .input = &input,
+                                   .coordinates = graph.keep(coordinates),
+                                   .moves = input.moves + 1});
+}
+
+bool changes_nothing(const Source& input, Extents sizes, std::span<const Coordinate> coordinates) {
+  if (!std::ranges::equal(input.sizes, sizes)) return false;
+  for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
+    const Coordinate& c = coordinates[axis];
+    if (sizes[axis] != 1 && (c.axis != axis || c.step != 1 || c.tap_step != 0)) return false;
+  }
+  return true;
+}
+
+const Source& moved(Graph& graph, const Source& input, Extents sizes,
+                    std::span<const Coordinate> coordinates) {
+  if (changes_nothing(input, sizes, coordinates)) return input;
+  if (input.kind != Source::Kind::memory) {
+    return layered(graph, Source::Kind::moved, input, sizes, coordinates);
+  }
+  const auto strides = graph.array<Index>(sizes.size());
+  const Index offset = move_strides(coordinates, input.strides, strides);
+  return strided(graph, input, advance(input.data, 1, offset), sizes, strides);
+}
+
+const Source& broadcast(Graph& graph, const Source& input, Extents sizes) {
+  std::array<Coordinate, max_axes> coordinates{};
+  const std::size_t rank = input.sizes.size();
+  for (std::size_t axis = 0; axis != rank; ++axis) {
+    if (input.sizes[axis] != 1) coordinates[axis] = along(sizes.size() - rank + axis);
+  }
+  return moved(graph, input, sizes, std::span(coordinates).first(rank));
+}
+
+/// The same memory with the fewest axes, so that a reshape splits no loop needlessly.
+const Source& coalesced(Graph& graph, const Source& memory) {
+  BasicNest<1> nest;
+  for (std::size_t axis = 0; axis != memory.sizes.size(); ++axis) {
+    nest.add({memory.sizes[axis], {memory.strides[axis]}});
+  }
+  const std::size_t rank = merge_loops(nest.active(), 1);
+  Axes sizes{};
+  const auto strides = graph.array<Index>(rank);
+  for (std::size_t axis = 0; axis != rank; ++axis) {
+    sizes[axis] = nest.loops[axis].extent;
+    strides[axis] = nest.loops[axis].stride[0];
+  }
+  return strided(graph, memory, memory.data, {sizes.data(), rank}, strides);
+}
+
+const Source& reshaped(Graph& graph, const Source& source, Extents sizes) {
+  const Source& input = source.kind == Source::Kind::reshaped ? *source.input : source;
+  if (std::ranges::equal(input.sizes, sizes)) return input;
+  if (input.kind != Source::Kind::memory) return layered(graph, Source::Kind::reshaped, input, sizes, {});
+  const auto strides = graph.array<Index>(sizes.size());
+  if (view_strides(input.sizes, input.strides, sizes, strides)) {
+    return strided(graph, input, input.data, sizes, strides);
+  }
+  return layered(graph, Source::Kind::reshaped, coalesced(graph, input), sizes, {});
+}
+
+}  // namespace
+
+Identity fresh_identity() {
+  // Threads take numbers in batches, so they seldom touch the shared counter.
+  constexpr Identity batch = 1U << 16U;
+  static std::atomic<Identity> taken{0};
+  thread_local Identity next = 0;
+  if (next % batch == 0) next = taken.fetch_add(batch, std::memory_order_relaxed);
+  return next++;
+}
+
+const void* Graph::keep_bytes(const void* bytes, std::size_t count) {
+  return std::memcpy(arena_.allocate(count, alignof(std::max_align_t)), bytes, count);
+}
+
+const Source& Graph::memory(const MemoryRef& memory) {
+  const auto strides = array<Index>(memory.sizes.size());
+  for (std::size_t axis = 0; axis != strides.size(); ++axis) {
+    strides[axis] = wrapping_mul_add(memory.strides[axis], memory.element_bytes, 0);
+  }
+  const Source base{Source::Kind::memory, {}, memory.element_bytes};
+  return strided(*this, base, address_of(memory.data), memory.sizes, strides);
+}
+
+const Source& Graph::constant(const void* value, Index element_bytes, Extents sizes) {
+  static constexpr Axes zeros{};
+  if (value != nullptr) value = keep_bytes(value, static_cast<std::size_t>(element_bytes));
+  return memory({value, element_bytes, sizes, zeros.data()});
+}
+
+const Source& Graph::source(const Stage& stage, Extents sizes) {
+  const Source& plain = make<Source>(Source{
+      .kind = Source::Kind::stage, .sizes = stage.sizes, .element_bytes = stage.element_bytes, .stage = &stage});
+  return reshaped(*this, plain, sizes);
+}
+
+const Source& Graph::operand(const Operand& operand, Extents sizes) {
+  const Source* source =
+      operand.lower == nullptr ? &memory(operand.memory) : &operand.lower(*this, operand.node);
+  for (const MoveRef& move : std::views::reverse(operand.moves)) source = &add_move(*this, *source, move);
+  return add_move(*this, *source, {MoveRef::Kind::broadcast, sizes, {}});
+}
+
+const Source& add_move(Graph& graph, const Source& input, const MoveRef& move) {
+  if (volume(move.sizes) == 0) return graph.empty(input.element_bytes, move.sizes);
+  if (move.kind == MoveRef::Kind::reshape) return reshaped(graph, input, move.sizes);
+  if (move.kind == MoveRef::Kind::broadcast) return broadcast(graph, input, move.sizes);
+  return moved(graph, input, move.sizes, move.source);
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory_resource>
+
+#include "graph/stage.hpp"
+
+namespace pleat::detail {
+
+struct Source {
+  enum class Kind : std::uint8_t { memory, stage, moved, reshaped };
+
+  Kind kind;
+  Extents sizes;
+  Index element_bytes;
+  /// Of memory.
+  Address data = 0;
+  Extents strides = {};
+  const Stage* stage = nullptr;
+  /// Of a move or a reshape.
+  const Source* input = nullptr;
+  std::span<const Coordinate> coordinates = {};
+  std::size_t moves = 0;
+
+  bool empty() const { return volume(sizes) == 0; }
+};
+
+class Graph {
+ public:
+  Graph() = default;
+  /// Takes from the heap only what does not fit `buffer`.
+  explicit Graph(std::span<std::byte> buffer) : arena_(buffer.data(), buffer.size()) {}
+
+  std::pmr::memory_resource& arena() { return arena_; }
+
+  template <class T, class... Arguments>
+  T& make(Arguments&&... arguments) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    return *new (arena_.allocate(sizeof(T), alignof(T))) T(std::forward<Arguments>(arguments)...);
+  }
+
+  template <class T>
+  std::span<T> array(std::size_t count) {
+    if (count == 0) return {};
+    T* const first = static_cast<T*>(arena_.allocate(count * sizeof(T), alignof(T)));
+    std::uninitialized_value_construct_n(first, count);
+    return {first, count};
+  }
+
+  template <class T>
+  std::span<std::remove_const_t<T>> keep(std::span<T> values) {
+    const auto kept = array<std::remove_const_t<T>>(values.size());
+    std::ranges::copy(values, kept.begin());
+    return kept;
+  }
+
+  Result keep(Result result) { return {result.identity, keep(result.sizes)}; }
+
+  /// A copy that is aligned for any element or term.
+  const void* keep_bytes(const void* bytes, std::size_t count);
+
+  const Source& memory(const MemoryRef& memory);
+  /// One value, repeated.
+  const Source& constant(const void* value, Index element_bytes, Extents sizes);
+  const Source& empty(Index element_bytes, Extents sizes) { return constant(nullptr, element_bytes, sizes); }
+  /// The stage, seen with `sizes`, of which its own axes may be a finer cut.
+  const Source& source(const Stage& stage, Extents sizes);
+  /// An operand under its moves, broadcast to `sizes`.
+  const Source& operand(const Operand& operand, Extents sizes);
+
+ private:
+  std::pmr::monotonic_buffer_resource arena_;
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,86 @@
+#pragma once
+
+// Boxes of coordinates, and where their values lie in memory.
+
+#include <pleat/geometry/axes.hpp>
+
+#include "loops/nest.hpp"
+
+namespace pleat::detail {
+
+struct Region {
+  std::size_t rank = 0;
+  Axes origin{};
+  Axes extent{};
+
+  static Region whole(Extents sizes) {
+    Region region{sizes.size()};
+    std::ranges::copy(sizes, region.extent.begin());
+    return region;
+  }
+
+  /// A region that holds nothing, whatever the array's rank.
+  static Region none() { return {1}; }
+
+  Extents extents() const { return {extent.data(), rank}; }
+  Index end(std::size_t axis) const { return origin[axis] + extent[axis]; }
+  Index volume() const { return detail::volume(extents()); }
+  bool empty() const { return std::ranges::find(extents(), 0) != extents().end(); }
+
+  void set(std::size_t axis, Index first, Index last_plus_one) {
+    origin[axis] = first;
+    extent[axis] = std::max<Index>(last_plus_one - first, 0);
+  }
+
+  Region with(std::size_t axis, Index first, Index last_plus_one) const {
+    Region region = *this;
+    region.set(axis, first, last_plus_one);
+    return region;
+  }
+
+  bool contains(const Region& other) const {
+    for (std::size_t axis = 0; axis != rank; ++axis) {
+      if (other.origin[axis] < origin[axis] || other.end(axis) > end(axis)) return false;
+    }
+    return true;
+  }
+
+  /// Grows to the bounding box of both.
+  void include(const Region& other) {
+    if (other.empty()) return;
+    if (empty()) *this = other;
+    for (std::size_t axis = 0; axis != rank; ++axis) {
+      set(axis, std::min(origin[axis], other.origin[axis]), std::max(end(axis), other.end(axis)));
+    }
+  }
+};
+
+/// Where a region's first element is, and the stride of each axis.
+struct Placement {
+  Address data = 0;
+  Axes stride{};
+  /// The array is too large to keep in the cache.
+  bool stream = false;
+
+  static Placement dense(Address data, const Region& region, Index element_bytes) {
+    Placement placement{data};
+    for (std::size_t axis = region.rank; axis-- != 0; element_bytes *= region.extent[axis]) {
+      placement.stride[axis] = element_bytes;
+    }
+    return placement;
+  }
+
+  /// The placement of `part`, given that this is the placement of `region`.
+  Placement of(const Region& part, const Region& region) const {
+    Placement placement = *this;
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      placement.data = advance(placement.data, part.origin[axis] - region.origin[axis], stride[axis]);
+    }
+    return placement;
+  }
+
+  /// For values that are read again at once.
+  Placement cached() const { return {data, stride}; }
+};
+
+}  // namespace pleat::detail

@@ -1,0 +1,75 @@
+#include "loops/copy.hpp"
+
+#include <hwy/cache_control.h>
+
+#include <bit>
+#include <cstring>
+
+namespace pleat::detail {
+
+/// A two-dimensional copy. The columns are the destination's fastest loop.
+struct Plane {
+  std::byte* to;
+  const std::byte* from;
+  Index rows;
+  Index columns;
+  Index to_row;
+  Index to_column;
+  Index from_row;
+  Index from_column;
+  bool stream;
+};
+
+using PlaneCopy = void (*)(const Plane&);
+
+}  // namespace pleat::detail
+
+#define PLEAT_PER_TARGET_FILE "loops/copy_plane.inl"
+#include <pleat/kernel/each_target.inl>
+
+namespace pleat::detail {
+namespace {
+
+constexpr std::array plane_copies{baseline::plane_copies, avx2::plane_copies, avx512::plane_copies};
+
+/// Pairs the destination's fastest loop with the source's, so a transpose reads whole cache lines.
+void choose_rows(CopyNest& nest) {
+  const std::size_t columns = nest.depth - 1;
+  std::size_t rows = columns - 1;
+  Index least = magnitude(nest.loops[columns].stride[1]);
+  for (std::size_t i = 0; i != columns; ++i) {
+    const Index stride = magnitude(nest.loops[i].stride[1]);
+    if (stride != 0 && stride < least) {
+      least = stride;
+      rows = i;
+    }
+  }
+  std::rotate(&nest.loops[rows], &nest.loops[rows + 1], &nest.loops[columns]);
+}
+
+}  // namespace
+
+void copy(CopyNest& nest, bool stream) {
+  nest.simplify();
+  const Index bytes = nest.element_bytes[0];
+  // Only a copy of an array onto itself starts where its source does.
+  if (nest.data[0] == nest.data[1]) return;
+  if (nest.depth == 0) nest.loops[nest.depth++] = {1, {bytes, bytes}};
+  if (nest.depth == 1) {
+    nest.loops[nest.depth++] = nest.loops[0];
+    nest.loops[0] = {1, {0, 0}};
+  }
+  choose_rows(nest);
+  const auto& rows = nest.loops[nest.depth - 2];
+  const auto& columns = nest.loops[nest.depth - 1];
+  const auto size_class = static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(bytes)));
+  const PlaneCopy copy_plane = plane_copies[current_level()][size_class];
+  for_each_point(nest.active().first(nest.depth - 2), 2, nest.data, [&](const auto& at) {
+    copy_plane({pointer_to(at[0]), pointer_to(at[1]), rows.extent, columns.extent, rows.stride[0],
+                columns.stride[0], rows.stride[1], columns.stride[1], stream});
+  });
+}
+
+void finish_streaming() { hwy::FlushStream(); }
+
+}  // namespace pleat::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "loops/nest.hpp"
+
+namespace pleat::detail {
+
+/// Array 0 is written and array 1 is read.
+using CopyNest = BasicNest<2>;
+
+inline CopyNest copy_nest(Address to, Address from, Index element_bytes) {
+  CopyNest nest;
+  nest.arrays = 2;
+  nest.data = {to, from};
+  nest.element_bytes = {element_bytes, element_bytes};
+  return nest;
+}
+
+/// Copies between any two layouts that do not overlap. With `stream`, long runs bypass the cache.
+void copy(CopyNest& nest, bool stream = false);
+
+/// Makes streamed stores visible to other threads.
+void finish_streaming();
+
+}  // namespace pleat::detail

@@ -1,0 +1,270 @@
+// Copies of a plane, by element size: rows, fills, reversals, (de)interleaves and transposes.
+// Each finishes a row with a vector that overlaps the one before it.
+
+namespace pleat::detail::PLEAT_TARGET {
+namespace {
+
+inline constexpr Index vector_bytes = HWY_MAX_BYTES;
+
+template <Index Bytes>
+void copy_elements(const Plane& plane) {
+  // The longer side goes innermost, unless that would stride through the cache.
+  const bool turn = plane.columns < 8 && plane.rows > plane.columns;
+  const Plane p = !turn ? plane
+                        : Plane{plane.to,     plane.from,        plane.columns,
+                                plane.rows,   plane.to_column,   plane.to_row,
+                                plane.from_column, plane.from_row, false};
+  const Index block = turn ? 256 : p.columns;
+  for (Index first = 0; first < p.columns; first += block) {
+    const Index count = std::min(block, p.columns - first);
+    for (Index row = 0; row != p.rows; ++row) {
+      std::byte* const to = p.to + row * p.to_row + first * p.to_column;
+      const std::byte* const from = p.from + row * p.from_row + first * p.from_column;
+#pragma GCC unroll 4
+      for (Index i = 0; i != count; ++i) {
+        std::memcpy(to + i * p.to_column, from + i * p.from_column, Bytes);
+      }
+    }
+  }
+}
+
+#if HWY_TARGET != HWY_SCALAR
+
+template <class D>
+HWY_INLINE hn::Vec<D> load_at(D d, const std::byte* from) {
+  return hn::LoadU(d, reinterpret_cast<const hn::TFromD<D>*>(from));
+}
+
+template <class D>
+HWY_INLINE void store_at(D d, hn::Vec<D> v, std::byte* to) {
+  hn::StoreU(v, d, reinterpret_cast<hn::TFromD<D>*>(to));
+}
+
+/// The start of the next vector of a run whose last vector starts at `last`; beyond it at the end.
+HWY_INLINE Index next_vector(Index at, Index lanes, Index last) {
+  return at == last ? last + 1 : std::min(at + lanes, last);
+}
+
+template <std::size_t Width>
+HWY_INLINE void copy_run(std::byte* to, const std::byte* from, Index bytes) {
+  const hn::CappedTag<std::uint8_t, Width> d;
+  const Index last = bytes - static_cast<Index>(Width);
+  for (Index i = 0; i < last; i += static_cast<Index>(Width)) store_at(d, load_at(d, from + i), to + i);
+  store_at(d, load_at(d, from + last), to + last);
+}
+
+/// Only whole cache lines are streamed: a line that is written both ways is slow.
+void stream_run(std::byte* to, const std::byte* from, Index bytes) {
+  const hn::ScalableTag<std::uint8_t> d;
+  const auto head = std::min(static_cast<Index>(-address_of(to) % cache_line), bytes);
+  const Index end = head + (bytes - head) / cache_line * cache_line;
+  std::memcpy(to, from, static_cast<std::size_t>(head));
+  for (Index i = head; i != end; i += vector_bytes) {
+    hn::Stream(load_at(d, from + i), d, reinterpret_cast<std::uint8_t*>(to + i));
+  }
+  std::memcpy(to + end, from + end, static_cast<std::size_t>(bytes - end));
+}
+
+/// Gathers short rows, which are adjacent in the destination, into runs long enough to stream.
+void stream_short_rows(const Plane& p, Index bytes) {
+  constexpr Index run = 1024;
+  std::array<std::byte, 2 * run> buffer;
+  std::byte* to = p.to;
+  Index held = 0;
+  for (Index row = 0; row != p.rows; ++row) {
+    copy_run<16>(buffer.data() + held, p.from + row * p.from_row, bytes);
+    held += bytes;
+    if (held < run) continue;
+    const auto rest = static_cast<Index>(address_of(to + held) % cache_line);
+    stream_run(to, buffer.data(), held - rest);
+    std::memcpy(buffer.data(), buffer.data() + held - rest, static_cast<std::size_t>(rest));
+    to += held - rest;
+    held = rest;
+  }
+  stream_run(to, buffer.data(), held);
+}
+
+void copy_rows(const Plane& plane, Index bytes) {
+  const Plane p = plane;
+  if (p.stream && bytes < 1024 && p.to_row == bytes) return stream_short_rows(p, bytes);
+  for (Index row = 0; row != p.rows; ++row) {
+    std::byte* const to = p.to + row * p.to_row;
+    const std::byte* const from = p.from + row * p.from_row;
+    if (p.stream && bytes >= 1024) {
+      stream_run(to, from, bytes);
+    } else if (bytes >= vector_bytes) {
+      copy_run<vector_bytes>(to, from, bytes);
+    } else {
+      copy_run<16>(to, from, bytes);
+    }
+  }
+}
+
+template <class T>
+struct Lanewise {
+  using D = hn::ScalableTag<T>;
+  using V = hn::Vec<D>;
+  static constexpr auto bytes = static_cast<Index>(sizeof(T));
+  static constexpr Index lanes = vector_bytes / bytes;
+  /// Transposes work in 128-bit blocks, within which every target can interleave.
+  static constexpr Index side = 16 / bytes;
+
+  template <std::size_t Ways>
+  static HWY_INLINE std::array<V, Ways> load_ways(const std::byte* from) {
+    const auto* const source = reinterpret_cast<const T*>(from);
+    std::array<V, Ways> v;
+    if constexpr (Ways == 2) hn::LoadInterleaved2(D(), source, v[0], v[1]);
+    if constexpr (Ways == 3) hn::LoadInterleaved3(D(), source, v[0], v[1], v[2]);
+    if constexpr (Ways == 4) hn::LoadInterleaved4(D(), source, v[0], v[1], v[2], v[3]);
+    return v;
+  }
+
+  static void fill(const Plane p) {
+    const Index last = p.columns - lanes;
+    for (Index row = 0; row != p.rows; ++row) {
+      T value;
+      std::memcpy(&value, p.from + row * p.from_row, sizeof(T));
+      std::byte* const to = p.to + row * p.to_row;
+      for (Index i = 0; i < last; i += lanes) store_at(D(), hn::Set(D(), value), to + i * bytes);
+      store_at(D(), hn::Set(D(), value), to + last * bytes);
+    }
+  }
+
+  static void reverse(const Plane p) {
+    for (Index row = 0; row != p.rows; ++row) {
+      for (Index i = 0, last = p.columns - lanes; i <= last; i = next_vector(i, lanes, last)) {
+        const V v = load_at(D(), p.from + row * p.from_row - (i + lanes - 1) * bytes);
+        store_at(D(), hn::Reverse(D(), v), p.to + row * p.to_row + i * bytes);
+      }
+    }
+  }
+
+  /// Takes one element in `Ways`. The last is copied alone, as its vector would pass the row's end.
+  template <std::size_t Ways>
+  static void pick(const Plane p) {
+    const Index end = p.columns - 1;
+    for (Index row = 0; row != p.rows; ++row) {
+      std::byte* const to = p.to + row * p.to_row;
+      const std::byte* const from = p.from + row * p.from_row;
+      for (Index i = 0, last = end - lanes; i <= last; i = next_vector(i, lanes, last)) {
+        store_at(D(), load_ways<Ways>(from + i * p.from_column)[0], to + i * bytes);
+      }
+      std::memcpy(to + end * bytes, from + end * p.from_column, sizeof(T));
+    }
+  }
+
+  template <std::size_t Ways>
+  static void deinterleave(const Plane p) {
+    for (Index i = 0, last = p.columns - lanes; i <= last; i = next_vector(i, lanes, last)) {
+      const auto ways = load_ways<Ways>(p.from + i * p.from_column);
+#pragma GCC unroll 4
+      for (std::size_t way = 0; way != Ways; ++way) {
+        store_at(D(), ways[way], p.to + static_cast<Index>(way) * p.to_row + i * bytes);
+      }
+    }
+  }
+
+  template <std::size_t Ways>
+  static void interleave(const Plane p) {
+    for (Index i = 0, last = p.rows - lanes; i <= last; i = next_vector(i, lanes, last)) {
+      std::array<V, Ways> v;
+#pragma GCC unroll 4
+      for (std::size_t way = 0; way != Ways; ++way) {
+        v[way] = load_at(D(), p.from + static_cast<Index>(way) * p.from_column + i * bytes);
+      }
+      auto* const to = reinterpret_cast<T*>(p.to + i * p.to_row);
+      if constexpr (Ways == 2) hn::StoreInterleaved2(v[0], v[1], D(), to);
+      if constexpr (Ways == 3) hn::StoreInterleaved3(v[0], v[1], v[2], D(), to);
+      if constexpr (Ways == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], D(), to);
+    }
+  }
+
+  static HWY_INLINE void transpose_block(const Plane& p, Index row, Index column) {
+    const hn::Full128<T> d;
+    constexpr auto count = static_cast<std::size_t>(side);
+    std::array<hn::Vec<decltype(d)>, count> v;
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i != count; ++i) {
+      v[i] = load_at(d, p.from + (column + static_cast<Index>(i)) * p.from_column + row * bytes);
+    }
+    // Each perfect shuffle rotates the bits of an element's position by one.
+#pragma GCC unroll 4
+    for (std::size_t round = 1; round != count; round *= 2) {
+      const auto before = v;
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i != count / 2; ++i) {
+        v[2 * i] = hn::InterleaveLower(d, before[i], before[i + count / 2]);
+        v[2 * i + 1] = hn::InterleaveUpper(d, before[i], before[i + count / 2]);
+      }
+    }
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i != count; ++i) {
+      store_at(d, v[i], p.to + (row + static_cast<Index>(i)) * p.to_row + column * bytes);
+    }
+  }
+
+  static void transpose(const Plane p) {
+    constexpr Index band = 64;
+    for (Index top = 0; top < p.rows; top += band) {
+      const Index last_row = std::min(top + band, p.rows) - side;
+      for (Index c = 0, last = p.columns - side; c <= last; c = next_vector(c, side, last)) {
+        for (Index row = top; row < last_row; row += side) transpose_block(p, row, c);
+        transpose_block(p, last_row, c);
+      }
+    }
+  }
+
+  /// Returns false where no vector copy suits the plane. The destination's columns are dense.
+  static bool copy(const Plane& p) {
+    using Copy = void (*)(Plane);
+    const auto by_ways = [](Index ways, Copy two, Copy three, Copy four) {
+      return ways == 2 ? two : ways == 3 ? three : ways == 4 ? four : nullptr;
+    };
+    const bool crosses = p.from_row == bytes && p.rows > 1;
+    Copy chosen = nullptr;
+    if (p.columns >= lanes && p.from_column == 0) chosen = fill;
+    if constexpr (bytes > 1) {
+      if (p.columns >= lanes && p.from_column == -bytes) chosen = reverse;
+    }
+    if (chosen == nullptr && crosses && p.columns >= lanes && p.from_column == p.rows * bytes) {
+      chosen = by_ways(p.rows, deinterleave<2>, deinterleave<3>, deinterleave<4>);
+    }
+    if (chosen == nullptr && crosses && p.rows >= lanes && p.to_row == p.columns * bytes) {
+      chosen = by_ways(p.columns, interleave<2>, interleave<3>, interleave<4>);
+    }
+    if (chosen == nullptr && crosses && p.rows >= side && p.columns >= side) chosen = transpose;
+    if (chosen == nullptr && p.columns > lanes && p.from_column % bytes == 0) {
+      chosen = by_ways(p.from_column / bytes, pick<2>, pick<3>, pick<4>);
+    }
+    if (chosen != nullptr) chosen(p);
+    return chosen != nullptr;
+  }
+};
+
+#endif
+
+template <Index Bytes>
+void copy_plane(const Plane& p) {
+  const bool dense_rows = p.to_column == Bytes && p.from_column == Bytes && p.columns * Bytes >= 16;
+#if HWY_TARGET == HWY_SCALAR
+  if (dense_rows) {
+    for (Index row = 0; row != p.rows; ++row) {
+      std::memcpy(p.to + row * p.to_row, p.from + row * p.from_row,
+                  static_cast<std::size_t>(p.columns * Bytes));
+    }
+    return;
+  }
+#else
+  if (dense_rows) return copy_rows(p, p.columns * Bytes);
+  if constexpr (Bytes <= 8) {
+    if (p.to_column == Bytes && Lanewise<hwy::UnsignedFromSize<Bytes>>::copy(p)) return;
+  }
+#endif
+  copy_elements<Bytes>(p);
+}
+
+constexpr std::array<PlaneCopy, 5> plane_copies{copy_plane<1>, copy_plane<2>, copy_plane<4>,
+                                                copy_plane<8>, copy_plane<16>};
+
+}  // namespace
+}  // namespace pleat::detail::PLEAT_TARGET

@@ -1,0 +1,35 @@
+#pragma once
+
+// Runs a kernel over a nest of plain memory.
+
+#include <string>
+
+#include "loops/nest.hpp"
+#include "loops/reducer.hpp"
+
+namespace pleat::detail {
+
+struct Operation {
+  /// Null for a copy.
+  const Kernel* kernel = nullptr;
+  const void* term = nullptr;
+  /// Null for a map.
+  const Reducer* reducer = nullptr;
+  /// Fold into what the destination holds.
+  bool accumulate = false;
+  /// The destination is too large to keep in the cache.
+  bool stream = false;
+  /// For a sum of products, `contraction_workspace_bytes` of scratch; else 0.
+  Address workspace = 0;
+};
+
+/// Folds the values of one array.
+Operation plain_fold(const Reducer& reducer, bool accumulate);
+
+/// Orders, merges and tiles the loops, and runs them.
+void sweep(Nest& nest, Operation operation);
+
+/// The loops that `sweep` would run, as lines of text.
+std::string describe_sweep(Nest& nest, Operation operation, const std::string& indent);
+
+}  // namespace pleat::detail

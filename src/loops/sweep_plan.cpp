@@ -1,0 +1,218 @@
+#include "loops/sweep_plan.hpp"
+
+#include "loops/contraction.hpp"
+
+namespace pleat::detail {
+namespace {
+
+/// A candidate for the vector axis: one loop, with others of its kind around it if it is short.
+struct Row {
+  std::array<std::uint8_t, max_axes + 2> inner_first;
+  std::size_t count = 0;
+  Index length = 1;
+  std::uint32_t staged = 0;
+};
+
+Row row_from(const Nest& nest, std::size_t innermost, Index lanes) {
+  Row row;
+  const auto include = [&](std::size_t i) {
+    const Loop& loop = nest.loops[i];
+    for (std::size_t k = 0; k != nest.arrays; ++k) {
+      const bool uniform = nest.loops[innermost].stride[k] == 0;
+      if (loop.stride[k] != (uniform ? 0 : row.length * nest.element_bytes[k])) row.staged |= 1U << k;
+    }
+    row.inner_first[row.count++] = static_cast<std::uint8_t>(i);
+    row.length *= loop.extent;
+  };
+  include(innermost);
+  for (std::size_t i = nest.depth; i-- != 0 && row.length < lanes;) {
+    if (i != innermost && is_tap(nest.loops[i]) == is_tap(nest.loops[innermost])) include(i);
+  }
+  return row;
+}
+
+/// Rough cycles for each element, beyond what the kernel itself takes.
+float overhead(const Nest& nest, const Row& row, const Operation& operation, Index lanes) {
+  const bool across = is_tap(nest.loops[row.inner_first[0]]);
+  if (row.length < lanes) return across ? 1e9F : 1e6F;
+  const auto length = static_cast<float>(row.length);
+  float cost = (across ? 16.0F : 3.0F) / length;
+  if (operation.reducer != nullptr && !across) cost += 0.5F * static_cast<float>(lanes) / length;
+  if (across && operation.kernel != &operation.reducer->bare) cost += 0.1F;
+  for (std::size_t k = 0; k != nest.arrays; ++k) {
+    if (((row.staged >> k) & 1U) == 0) continue;
+    // An array is staged once for all the loops outside the row that leave it in place.
+    float reuse = 1;
+    const auto in_row = std::span(row.inner_first).first(row.count);
+    for (std::size_t i = 0; i != nest.depth; ++i) {
+      if (nest.loops[i].stride[k] == 0 && std::ranges::find(in_row, i) == in_row.end()) {
+        reuse *= static_cast<float>(nest.loops[i].extent);
+      }
+    }
+    cost += (k == 0 ? 0.9F : 0.6F) / std::min(reuse, 16.0F);
+  }
+  return cost;
+}
+
+Row choose_row(const Nest& nest, const Operation& operation, Index lanes) {
+  Row best = row_from(nest, nest.depth - 1, lanes);
+  if (operation.reducer == nullptr && best.staged == 0 && best.length >= lanes) return best;
+  float least = overhead(nest, best, operation, lanes);
+  for (std::size_t i = nest.depth - 1; i-- != 0;) {
+    const Row row = row_from(nest, i, lanes);
+    const float cost = overhead(nest, row, operation, lanes);
+    if (cost < least) {
+      least = cost;
+      best = row;
+    }
+  }
+  return best;
+}
+
+void move_row_last(Nest& nest, Row row) {
+  for (std::size_t n = 0; n != row.count; ++n) {
+    const std::size_t i = row.inner_first[n];
+    std::rotate(&nest.loops[i], &nest.loops[i + 1], &nest.loops[nest.depth - n]);
+    for (std::size_t later = n + 1; later != row.count; ++later) {
+      if (row.inner_first[later] > i) --row.inner_first[later];
+    }
+  }
+}
+
+/// Grows a tile, one loop at a time, while its staged arrays and its taps fit.
+class TileGrower {
+ public:
+  TileGrower(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term)
+      : nest_(nest), plan_(plan) {
+    Index bytes = buffers_term ? nest.element_bytes[0] : 0;
+    for (std::size_t k = 0; k != nest.arrays; ++k) bytes += plan.stages(k) ? nest.element_bytes[k] : 0;
+    // Each buffer may lose a cache line to alignment.
+    const Index space = staging_bytes - cache_line * static_cast<Index>(nest.arrays + 1);
+    room_ = bytes == 0 ? max_index : space / bytes;
+    for (std::size_t i = 0; i != nest.depth; ++i) {
+      plan.tile[i] = i > plan.first_of_row || (plan.padded && i == plan.first_of_row) ? nest.loops[i].extent : 1;
+      if (!plan.padded) volume_ *= plan.tile[i];
+    }
+    if (plan.padded) volume_ = lanes;
+  }
+
+  void grow(std::size_t i, Index wanted) {
+    Index& tile = plan_.tile[i];
+    if (wanted <= tile || tile == nest_.loops[i].extent) return;
+    const bool counts_taps = i >= plan_.first_tap && i < plan_.first_of_row && !plan_.across;
+    const bool far = counts_taps && is_far(nest_.loops[i]);
+    const Index others = volume_ / tile;
+    wanted = std::min({wanted, nest_.loops[i].extent, room_ / others});
+    if (counts_taps) wanted = std::min(wanted, max_taps_at_once / (taps_ / tile));
+    if (far) wanted = std::min(wanted, max_streams / (far_taps_ / tile));
+    if (wanted <= tile) return;
+    if (counts_taps) taps_ = taps_ / tile * wanted;
+    if (far) far_taps_ = far_taps_ / tile * wanted;
+    volume_ = others * wanted;
+    tile = wanted;
+  }
+
+ private:
+  /// Prefetchers follow about this many runs of memory at once.
+  static constexpr Index max_streams = 12;
+
+  bool is_far(const Loop& loop) const {
+    for (std::size_t k = 1; k != nest_.arrays; ++k) {
+      const bool streamed = !plan_.stages(k) && nest_.loops[nest_.depth - 1].stride[k] != 0;
+      if (streamed && magnitude(loop.stride[k]) >= 4096) return true;
+    }
+    return false;
+  }
+
+  const Nest& nest_;
+  SweepPlan& plan_;
+  Index room_;
+  Index volume_ = 1;
+  Index taps_ = 1;
+  Index far_taps_ = 1;
+};
+
+std::size_t fastest_loop(const Nest& nest, std::size_t array) {
+  std::size_t fastest = nest.depth - 1;
+  for (std::size_t i = 0; i != nest.depth; ++i) {
+    const Index stride = magnitude(nest.loops[i].stride[array]);
+    const Index least = magnitude(nest.loops[fastest].stride[array]);
+    if (stride != 0 && (least == 0 || stride < least)) fastest = i;
+  }
+  return fastest;
+}
+
+void choose_tile(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term) {
+  TileGrower tile(nest, plan, lanes, buffers_term);
+  const std::size_t row = plan.first_of_row;
+  tile.grow(row, 2 * plan.least_row_extent);
+  for (const Index side : {16, 64}) {
+    tile.grow(row, ceil_div(side * plan.least_row_extent, lanes));
+    for (std::size_t k = 0; k != nest.arrays; ++k) {
+      if (plan.stages(k)) tile.grow(fastest_loop(nest, k), side);
+    }
+  }
+  if (!plan.across) {
+    for (std::size_t i = row; i-- != plan.first_tap;) tile.grow(i, max_index);
+  }
+  for (std::size_t i = row + 1; i-- != 0;) tile.grow(i, max_index);
+  if (plan.tile[row] != nest.loops[row].extent && plan.tile[row] > 4 * plan.least_row_extent) {
+    plan.tile[row] -= plan.tile[row] % (2 * plan.least_row_extent);
+  }
+}
+
+SweepPlan plan_sweep(Nest& nest, const Operation& operation, Index lanes) {
+  if (nest.depth == 0 || is_tap(nest.loops[0])) {
+    // A single output still needs a loop that the row can be made of.
+    std::shift_right(nest.loops.begin(), nest.loops.begin() + static_cast<Index>(++nest.depth), 1);
+    nest.loops[0] = {1, {nest.element_bytes[0]}};
+  }
+  const Row row = choose_row(nest, operation, lanes);
+  move_row_last(nest, row);
+
+  SweepPlan plan;
+  plan.lanes = lanes;
+  plan.first_of_row = nest.depth - row.count;
+  plan.first_tap = 0;
+  while (plan.first_tap != plan.first_of_row && !is_tap(nest.loops[plan.first_tap])) ++plan.first_tap;
+  plan.across = is_tap(nest.loops[nest.depth - 1]);
+  plan.padded = row.length < lanes;
+  plan.staged = plan.padded ? (1U << nest.arrays) - 1 : row.staged;
+  plan.least_row_extent =
+      row.count == 1 ? lanes : ceil_div(lanes, row.length / nest.loops[plan.first_of_row].extent);
+  if (plan.staged == 0 && operation.reducer == nullptr) {
+    for (std::size_t i = 0; i != nest.depth; ++i) plan.tile[i] = nest.loops[i].extent;
+    return plan;
+  }
+  const bool reads_rows_in_place = plan.across && operation.kernel == &operation.reducer->bare &&
+                                   nest.loops[nest.depth - 1].stride[1] != 0;
+  choose_tile(nest, plan, lanes, plan.across && !reads_rows_in_place);
+  return plan;
+}
+
+}  // namespace
+
+SweepKind prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, std::size_t level) {
+  nest.simplify();
+  const bool has_taps = nest.depth != 0 && is_tap(nest.loops[nest.depth - 1]);
+  if (operation.reducer != nullptr && !has_taps && !operation.accumulate) {
+    if (operation.kernel == &operation.reducer->bare) operation.kernel = nullptr;
+    operation.reducer = nullptr;
+  }
+  if (operation.kernel == nullptr) return SweepKind::copy;
+  if (operation.workspace != 0 && has_taps && is_matrix_product(nest)) return SweepKind::contraction;
+
+  Index lanes = operation.kernel->loops[level].lanes;
+  // A term with a wide lane may yield a narrow type, of which a row must hold a vector too.
+  if (operation.reducer != nullptr) lanes = std::max(lanes, operation.reducer->bare.loops[level].lanes);
+  plan = plan_sweep(nest, operation, lanes);
+  if (operation.workspace != 0 && nest.loops[nest.depth - 1].stride[1] == 0 && !plan.stages(1)) {
+    // The faster loop wants the dense factor first.
+    for (Loop& loop : nest.active()) std::swap(loop.stride[1], loop.stride[2]);
+    std::swap(nest.data[1], nest.data[2]);
+    if (plan.stages(2)) plan.staged ^= 0b110U;
+  }
+  return SweepKind::kernel;
+}
+
+}  // namespace pleat::detail

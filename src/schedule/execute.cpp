@@ -1,0 +1,67 @@
+// Running a schedule's passes on the threads.
+
+#include <pleat/core/buffer.hpp>
+#include <ranges>
+
+#include "loops/copy.hpp"
+#include "schedule/schedule.hpp"
+#include "schedule/tasks.hpp"
+#include "support/threads.hpp"
+
+namespace pleat::detail {
+namespace {
+
+/// Fewer operations than this do not repay waking another thread.
+constexpr double least_parallel_work = 1 << 18;
+
+}  // namespace
+
+void Schedule::run() {
+  std::pmr::memory_resource& arena = graph_.arena();
+  std::pmr::vector<std::shared_ptr<void>> temporaries(&arena);
+  std::pmr::vector<Entry*> heads(&arena);
+  Index bytes = 0;
+  std::size_t slot_count = 0;
+  double work = 0;
+  for (Entry* head : std::views::reverse(order_)) {
+    if (head != &root() && head->stored == nullptr) continue;
+    const Pass pass = lay_out(*head);
+    bytes = std::max(bytes, pass.bytes);
+    slot_count = std::max(slot_count, pass.slots);
+    work = std::max(work, static_cast<double>(head->footprint.volume()) * head->stage->cost);
+    heads.push_back(head);
+    if (head == &root()) continue;
+    temporaries.push_back(allocate_buffer(head->footprint.volume() * head->stage->element_bytes));
+    head->storage.data = address_of(temporaries.back().get());
+  }
+
+  const auto threads = static_cast<std::size_t>(
+      std::clamp(work / least_parallel_work * 2, 1.0, static_cast<double>(available_threads())));
+  std::pmr::vector<Slot> slots(threads * slot_count, &arena);
+  std::pmr::vector<Worker> workers(&arena);
+  workers.reserve(threads);
+  const std::size_t all_bytes = threads * static_cast<std::size_t>(bytes);
+  const Address scratch = all_bytes == 0 ? 0 : address_of(arena.allocate(all_bytes, cache_line));
+  for (std::size_t thread = 0; thread != threads; ++thread) {
+    workers.emplace_back(entries_, std::span(slots).subspan(thread * slot_count, slot_count),
+                         advance(scratch, static_cast<Index>(thread), bytes));
+  }
+  for (Entry* head : heads) run_pass(*head, workers);
+}
+
+void Schedule::run_pass(Entry& head, std::span<Worker> workers) {
+  const Index capacity = lay_out(head).capacity;
+  const Placement to = target_of(head);
+  const Axes task = task_extents(head, to);
+  const Tiles tasks(head.footprint, task);
+  for (Worker& worker : workers) worker.begin_pass(capacity, {});
+  if (tasks.count() == 1) workers[0].begin_pass(capacity, workers);
+  parallel_for(static_cast<int>(workers.size()), tasks.count(), [&](std::size_t thread, Index number) {
+    const Region region = tasks[number];
+    workers[thread].begin_task();
+    workers[thread].compute(head, region, to.of(region, head.footprint));
+    if (to.stream) finish_streaming();
+  });
+}
+
+}  // namespace pleat::detail

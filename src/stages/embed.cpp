@@ -1,0 +1,124 @@
+// Padding with a value, and the adjoint of every selection: the input lands on a lattice in the
+// result, and all other cells get one value.
+
+#include "graph/worker.hpp"
+#include "stages/build.hpp"
+
+namespace pleat::detail {
+namespace {
+
+class EmbedStage final : public Stage {
+ public:
+  EmbedStage(Graph& graph, const Stage& input, std::span<const Coordinate> coordinates, const void* value,
+             Result result)
+      : Stage("pad", graph.keep(result), input.element_bytes), input_{&input, false},
+        coordinates_(graph.keep(coordinates)),
+        value_(graph.keep_bytes(value, static_cast<std::size_t>(input.element_bytes))) {
+    AxisSet used = 0;
+    for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
+      Coordinate& c = coordinates_[axis];
+      if (c.step != 0 && input.sizes[c.axis] == 1) c.step = 0;
+      if (c.step == 0) continue;
+      is_box_ = is_box_ && magnitude(c.step) == 1 && !contains(used, c.axis);
+      used |= axis_bit(c.axis);
+      grain.want(axis, std::min(input.grain.extent[c.axis], input.sizes[c.axis]) * magnitude(c.step));
+      if (contains(input.grain.whole, c.axis)) grain.whole |= axis_bit(axis);
+    }
+    set_inputs({&input_, 1});
+  }
+
+  void fill(Worker& worker, const Region& region, const Placement& to) const override {
+    if (worker.surveying()) return survey(worker, region, to);
+    const Region inner = footprint(0, region);
+    if (inner.empty()) return worker.set(region, to, value_, element_bytes);
+    Region image{region.rank};
+    Placement landing{to.data, {}, to.stream && is_box_};
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      const Coordinate& c = coordinates_[axis];
+      const Index first = c.origin + c.step * inner.origin[c.axis];
+      const Index last = c.origin + c.step * (inner.end(c.axis) - 1);
+      image.set(axis, std::min(first, last), std::max(first, last) + 1);
+      landing.data = advance(landing.data, first - region.origin[axis], to.stride[axis]);
+      landing.stride[c.axis] = wrapping_mul_add(c.step, to.stride[axis], landing.stride[c.axis]);
+    }
+    if (is_box_) {
+      fill_around(worker, region, image, to.cached());
+    } else {
+      worker.set(region, to.cached(), value_, element_bytes);
+    }
+    worker.fill(*input_.stage, inner, landing);
+  }
+
+  Region footprint(std::size_t /*input*/, const Region& region) const override {
+    Region inner = Region::whole(input_.stage->sizes);
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      const Coordinate& c = coordinates_[axis];
+      Index low = region.origin[axis] - c.origin;
+      Index high = region.end(axis) - 1 - c.origin;
+      if (c.step == 0) {
+        if (low > 0 || high < 0) return Region::none();
+        continue;
+      }
+      if (c.step < 0) low = -std::exchange(high, -low);
+      inner.set(c.axis, std::max(inner.origin[c.axis], ceil_div(low, magnitude(c.step))),
+                std::min(inner.end(c.axis), floor_div(high, magnitude(c.step)) + 1));
+    }
+    return inner;
+  }
+
+ private:
+  void fill_around(Worker& worker, const Region& region, const Region& image, const Placement& to) const {
+    Region rest = region;
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      if (image.extent[axis] == region.extent[axis]) continue;
+      for (const Region& slab : {rest.with(axis, rest.origin[axis], image.origin[axis]),
+                                 rest.with(axis, image.end(axis), rest.end(axis))}) {
+        worker.set(slab, to.of(slab, region), value_, element_bytes);
+      }
+      rest.set(axis, image.origin[axis], image.end(axis));
+    }
+  }
+
+  /// The typical tile may miss the input, or see more of it than most. So visit it anyway, and weigh
+  /// it by its share of the whole.
+  void survey(Worker& worker, const Region& region, const Placement& to) const {
+    const Region& all = worker.entry(*this).footprint;
+    const Region needed = footprint(0, all);
+    if (needed.empty()) return;
+    Region inner = footprint(0, region);
+    if (inner.empty()) inner = {needed.rank, needed.origin, filled<max_axes>(1)};
+    Placement landing = Placement::dense(to.data, inner, element_bytes);
+    const auto share = [](const Region& part, const Region& whole) {
+      return static_cast<double>(part.volume()) / static_cast<double>(whole.volume());
+    };
+    const Worker::Repeat repeat(worker, std::min(share(region, all) / share(inner, needed), 1.0));
+    worker.fill(*input_.stage, inner, landing);
+  }
+
+  Input input_;
+  std::span<Coordinate> coordinates_;
+  const void* value_;
+  /// The lattice has no gaps.
+  bool is_box_ = true;
+};
+
+/// The move that undoes a selection which leaves out nothing.
+const Source& inverse(Graph& graph, const Source& input, std::span<const Coordinate> source, Extents sizes) {
+  std::array<Coordinate, max_axes> back{};
+  for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
+    const Coordinate& c = source[axis];
+    if (sizes[axis] != 1) back[c.axis] = along(axis, c.origin, c.step);
+  }
+  return add_move(graph, input, {MoveRef::Kind::affine, sizes, std::span(back).first(input.sizes.size())});
+}
+
+}  // namespace
+
+const Source& add_embed(Graph& graph, const Source& input, std::span<const Coordinate> source,
+                        const void* fill, Result result) {
+  if (input.empty()) return graph.constant(fill, input.element_bytes, result.sizes);
+  if (volume(input.sizes) == volume(result.sizes)) return inverse(graph, input, source, result.sizes);
+  return graph.source(graph.make<EmbedStage>(graph, stage_of(graph, input), source, fill, result), result.sizes);
+}
+
+}  // namespace pleat::detail

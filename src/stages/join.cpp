@@ -1,0 +1,84 @@
+// `cat`: each part fills its own piece of the destination.
+
+#include "graph/worker.hpp"
+#include "stages/build.hpp"
+
+namespace pleat::detail {
+namespace {
+
+class JoinStage final : public Stage {
+ public:
+  JoinStage(Graph& graph, std::span<const Input> parts, std::size_t axis, Result result)
+      : Stage("join", graph.keep(result), parts[0].stage->element_bytes), axis_(axis),
+        starts_(graph.array<Index>(parts.size() + 1)) {
+    for (std::size_t i = 0; i != parts.size(); ++i) {
+      const Stage& part = *parts[i].stage;
+      starts_[i + 1] = starts_[i] + part.sizes[axis];
+      for (std::size_t a = 0; a != sizes.size(); ++a) {
+        // A thin part, such as a border, should not shape the tiles of the rest.
+        if (part.sizes[axis] >= sizes[axis] / 4 / static_cast<Index>(parts.size())) {
+          grain.want(a, part.grain.extent[a]);
+        }
+      }
+      grain.whole |= part.grain.whole;
+    }
+    set_inputs(parts);
+  }
+
+  void fill(Worker& worker, const Region& region, const Placement& to) const override {
+    if (worker.surveying()) return survey(worker, region, to);
+    for (std::size_t i = part_at(region.origin[axis_]); starts_[i] < region.end(axis_); ++i) {
+      const Region piece = footprint(i, region);
+      Placement at = to;
+      at.data = advance(to.data, starts_[i] + piece.origin[axis_] - region.origin[axis_], to.stride[axis_]);
+      worker.fill(*inputs[i].stage, piece, at);
+    }
+  }
+
+  Region footprint(std::size_t input, const Region& region) const override {
+    const Index start = starts_[input];
+    return region.with(axis_, std::max(region.origin[axis_], start) - start,
+                       std::min(region.end(axis_), starts_[input + 1]) - start);
+  }
+
+ private:
+  std::size_t part_at(Index position) const {
+    return static_cast<std::size_t>(std::ranges::upper_bound(starts_, position) - starts_.begin()) - 1;
+  }
+
+  /// One tile misses most parts, so each part is visited once anyway, and weighed by its share.
+  void survey(Worker& worker, const Region& region, const Placement& to) const {
+    const Region& all = worker.entry(*this).footprint;
+    const double seen = static_cast<double>(region.extent[axis_]) / static_cast<double>(all.extent[axis_]);
+    for (std::size_t i = part_at(all.origin[axis_]); starts_[i] < all.end(axis_); ++i) {
+      const Region needed = footprint(i, all);
+      Region piece = footprint(i, region);
+      if (piece.empty()) {
+        if (worker.entry(*inputs[i].stage).visits != 0) continue;
+        piece.origin[axis_] = needed.origin[axis_];
+        piece.extent[axis_] = std::min(needed.extent[axis_], region.extent[axis_]);
+      }
+      const Worker::Repeat repeat(
+          worker, seen * static_cast<double>(needed.extent[axis_]) / static_cast<double>(piece.extent[axis_]));
+      worker.fill(*inputs[i].stage, piece, to);
+    }
+  }
+
+  std::size_t axis_;
+  std::span<Index> starts_;
+};
+
+}  // namespace
+
+const Source& add_join(Graph& graph, std::span<const Source* const> parts, std::size_t axis, Result result) {
+  if (volume(result.sizes) == 0) return graph.empty(parts[0]->element_bytes, result.sizes);
+  const auto inputs = graph.array<Input>(parts.size());
+  std::size_t count = 0;
+  for (const Source* part : parts) {
+    if (part->sizes[axis] == result.sizes[axis]) return *part;
+    if (!part->empty()) inputs[count++] = {&stage_of(graph, *part), false};
+  }
+  return graph.source(graph.make<JoinStage>(graph, inputs.first(count), axis, result), result.sizes);
+}
+
+}  // namespace pleat::detail

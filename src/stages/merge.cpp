@@ -1,0 +1,223 @@
+// `col2im` and its kin. A tile starts as the fold's identity, and each box of taps folds into it,
+// so there is no bounds test per element and threads need no atomics.
+
+#include "graph/run_body.hpp"
+#include "stages/build.hpp"
+#include "stages/phases.hpp"
+
+namespace pleat::detail {
+namespace {
+
+constexpr std::size_t most_window_axes = max_rank / 2;
+/// Below this, a stride's phases cannot fill a vector, so the lanes run over `q` instead.
+constexpr Index least_dense_stride = 8;
+
+class MergeStage final : public Stage {
+ public:
+  MergeStage(Graph& graph, const ResolvedBody& resolved, std::span<const WindowAxis> windows, Result result)
+      : Stage("merge windows", {result.identity, {}}, resolved.body.element_bytes), taps_(resolved.body),
+        count_(windows.size()) {
+    taps_.analyse(graph);
+    body = &taps_;
+    const auto extents = graph.keep(taps_.output_sizes());
+    grain = taps_.grain;
+    grain.whole &= first_axes(taps_.outputs);
+    for (std::size_t k = 0; k != count_; ++k) {
+      WindowAxis window = windows[k];
+      window.axis = resolved.loop_of_axis[window.axis];
+      phases_[k] = Phases(window);
+      extents[window.axis] = result.sizes[windows[k].axis];
+      grain.extent[window.axis] *= std::min(window.stride, Index{1} << 10U);
+      reads *= static_cast<double>(phases_[k].round_count());
+    }
+    sizes = extents;
+    // Counting the windows over a cell reads nothing, and is cheap enough to repeat.
+    costly = !taps_.links.empty();
+    set_inputs(taps_.inputs(graph));
+    reads = static_cast<double>(taps_.taps());
+    computes_taps_ = std::ranges::any_of(inputs, [](const Input& input) { return input.stage->holds_costly; });
+    substitute(graph);
+  }
+
+  void fill(Worker& worker, const Region& region, const Placement& to) const override {
+    const std::size_t split = axis_to_split(region, to);
+    const Index room = buffer_bytes(worker.capacity()) / element_bytes;
+    const Axes tile = choose_tile(
+        {region.extents(), region.rank, grain, to.stride, computes_taps_ ? room : 16384},
+        [&](const Axes& t) { return split == count_ || split_region({region.rank, {}, t}, split).volume() <= room; });
+    worker.for_each(region, Tiles(region, tile), [&](const Region& part) {
+      fill_tile(worker, part, to.of(part, region).cached(), split);
+    });
+  }
+
+  Region footprint(std::size_t input, const Region& region) const override {
+    Region loops = taps_.with_taps(region);
+    for (const Phases& phases : std::span(phases_).first(count_)) {
+      const std::size_t axis = phases.window().axis;
+      const Interval blocks = phases.blocks_over({region.origin[axis], region.end(axis)});
+      loops.set(axis, blocks.first, blocks.end);
+    }
+    return loops.empty() ? Region::none() : taps_.feeds[input].footprint(loops);
+  }
+
+  Index scratch_bytes(Index capacity) const override {
+    const bool may_split = std::ranges::any_of(std::span(phases_).first(count_), has_short_stride);
+    return body_scratch_bytes(gather_, capacity) + (may_split ? buffer_bytes(capacity) : 0);
+  }
+
+ private:
+  struct Tile {
+    Worker& worker;
+    const Region& cells;
+    /// Where the cells accumulate. On the split axis, it gives the stride of `q`.
+    Placement sums;
+    std::size_t split;
+    Index phase_stride;
+    Region loops;
+    Placement to;
+  };
+
+  static bool has_short_stride(const Phases& phases) {
+    return phases.window().stride > 1 && phases.window().stride < least_dense_stride;
+  }
+
+  Index buffer_bytes(Index capacity) const {
+    const Index most = capacity / element_bytes;
+    return round_up(std::min(std::min(volume(sizes), most) * least_dense_stride, most) * element_bytes, cache_line);
+  }
+
+  /// Rewrites the loops `(block..., tap...)` as `(q..., phase..., round...)`.
+  void substitute(Graph& graph) {
+    gather_ = taps_.clone(graph);
+    gather_.outputs += count_;
+    gather_.loops.rank += count_;
+    for (std::size_t k = 0; k != count_; ++k) {
+      const Phases& phases = phases_[k];
+      const std::size_t q = phases.window().axis;
+      const std::size_t phase = taps_.outputs + k;
+      const std::size_t round = phase + count_;
+      gather_.loops.extent[q] += phases.block_shift() * (phases.round_count() - 1);
+      gather_.loops.extent[phase] = phases.phase_count();
+      gather_.loops.extent[round] = phases.round_count();
+      gather_.grain.extent[round] = phases.round_count();
+      const auto rewrite = [&](std::span<Form> forms) {
+        for (Form& form : forms) {
+          form.step[round] = wrapping_mul_add(phases.tap_period(), form.step[phase],
+                                              wrapping_mul_add(-phases.block_shift(), form.step[q], 0));
+        }
+      };
+      for (const Link& link : gather_.links) rewrite(link.forms);
+      for (const Feed& feed : gather_.feeds) rewrite(feed.forms);
+    }
+  }
+
+  /// The window axis that is the destination's fastest, or `count_`.
+  std::size_t fastest_window(const Region& region, const Placement& to) const {
+    std::size_t fastest = region.rank;
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      if (region.extent[axis] == 1) continue;
+      if (fastest == region.rank || magnitude(to.stride[axis]) < magnitude(to.stride[fastest])) fastest = axis;
+    }
+    std::size_t k = 0;
+    while (k != count_ && phases_[k].window().axis != fastest) ++k;
+    return k;
+  }
+
+  /// The window axis whose phases accumulate apart and are then interleaved, or `count_`.
+  std::size_t axis_to_split(const Region& region, const Placement& to) const {
+    const std::size_t k = fastest_window(region, to);
+    return k != count_ && has_short_stride(phases_[k]) ? k : count_;
+  }
+
+  /// The region of the buffer: the split axis counts phases, and a new last axis counts `q`.
+  Region split_region(Region region, std::size_t split) const {
+    const WindowAxis& window = phases_[split].window();
+    region.extent[region.rank++] = ceil_div(region.extent[window.axis], window.stride);
+    region.extent[window.axis] = window.stride;
+    return region;
+  }
+
+  void fill_tile(Worker& worker, const Region& cells, const Placement& to, std::size_t split) const {
+    const void* const nothing = taps_.operation.reducer->identity;
+    Tile tile{worker, cells, to, split, 0, gather_.loops, {}};
+    for (std::size_t axis = 0; axis != cells.rank; ++axis) tile.loops.set(axis, cells.origin[axis], cells.end(axis));
+    if (split == count_) {
+      worker.set(cells, to, nothing, element_bytes);
+      tile.to = to;
+      return fold_boxes(tile, 0, to.data);
+    }
+    Region buffered = split_region(cells, split);
+    const Address buffer = advance(worker.scratch(*this), 1, body_scratch_bytes(gather_, worker.capacity()));
+    Placement from = Placement::dense(buffer, buffered, element_bytes);
+    worker.set(buffered, from, nothing, element_bytes);
+    const WindowAxis& window = phases_[split].window();
+    tile.sums = from;
+    tile.phase_stride = std::exchange(tile.sums.stride[window.axis], element_bytes);
+    tile.to = tile.sums;
+    fold_boxes(tile, 0, buffer);
+
+    Placement interleaved = to;
+    interleaved.stride[cells.rank] = to.stride[window.axis] * window.stride;
+    const Index whole = cells.extent[window.axis] / window.stride;
+    buffered.extent[cells.rank] = whole;
+    if (whole != 0) worker.copy(buffered, interleaved, from, element_bytes);
+    buffered.extent[cells.rank] = 1;
+    buffered.extent[window.axis] = cells.extent[window.axis] % window.stride;
+    interleaved.data = advance(to.data, whole, interleaved.stride[cells.rank]);
+    from.data = advance(from.data, whole, element_bytes);
+    if (!buffered.empty()) worker.copy(buffered, interleaved, from, element_bytes);
+  }
+
+  void fold_boxes(Tile& tile, std::size_t k, Address data) const {
+    if (k == count_) {
+      tile.to.data = data;
+      return run_body(tile.worker, *this, gather_, tile.loops, tile.to, true);
+    }
+    const Phases& phases = phases_[k];
+    const WindowAxis& window = phases.window();
+    const std::size_t q = window.axis;
+    const std::size_t phase = taps_.outputs + k;
+    const Index stride = tile.sums.stride[q];
+    // Cutting the vector axis would leave columns one cell wide.
+    const bool is_vector_axis = k == tile.split || (window.stride == 1 && k == fastest_window(tile.cells, tile.sums));
+    const Phases::Options options{k == tile.split, computes_taps_, is_vector_axis};
+    if (k != tile.split) {
+      tile.to.stride[q] = wrapping_mul_add(stride, window.stride, 0);
+      tile.to.stride[phase] = wrapping_mul_add(stride, window.dilation, 0);
+    }
+    phases.cover({tile.cells.origin[q], tile.cells.end(q)}, options, [&](const PhaseBox& box) {
+      tile.loops.set(q, box.q.first, box.q.end);
+      tile.loops.set(phase, box.phases.first, box.phases.end);
+      tile.loops.set(phase + count_, box.rounds.first, box.rounds.end);
+      const Index cell = phases.first_cell(box) - tile.cells.origin[q];
+      fold_boxes(tile, k + 1,
+                 k != tile.split ? advance(data, cell, stride)
+                                 : advance(advance(data, cell / window.stride, stride), cell % window.stride,
+                                           tile.phase_stride));
+    });
+  }
+
+  /// The windows as they are given.
+  Body taps_;
+  Body gather_;
+  std::size_t count_;
+  std::array<Phases, most_window_axes> phases_;
+  /// The windows come from a costly stage, of which no value should be asked for twice.
+  bool computes_taps_ = false;
+};
+
+}  // namespace
+
+const Source& add_merge(Graph& graph, const Fused& body, Folding folding,
+                        std::span<const WindowAxis> axes, Result result) {
+  if (volume(body.sizes) == 0 || volume(result.sizes) == 0) {
+    return graph.constant(reducer_for(folding).identity, body.element_bytes, result.sizes);
+  }
+  const AxisSet taps = first_axes(body.sizes.size()) & ~first_axes(result.sizes.size());
+  AxisSet windowed = taps;
+  for (const WindowAxis& window : axes) windowed |= axis_bit(window.axis);
+  const ResolvedBody resolved = resolve(graph, body, &folding, taps, windowed, max_axes - axes.size());
+  return graph.source(graph.make<MergeStage>(graph, resolved, axes, result), result.sizes);
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,78 @@
+#include "stages/phases.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace pleat::detail {
+
+Phases::Phases(const WindowAxis& window) : window_(window) {
+  // A step that is never taken may be of any size, so it is made harmless.
+  if (window.kernel == 1) window_.dilation = 1;
+  if (window.blocks == 1) window_.stride = window_.dilation;
+  const Index common = std::gcd(window_.stride, window_.dilation);
+  tap_period_ = window_.stride / common;
+  block_shift_ = window_.dilation / common;
+}
+
+Index Phases::phase_count() const { return std::min(tap_period_, window_.kernel); }
+
+Index Phases::first_cell(const PhaseBox& box) const {
+  return window_.stride * box.q.first + window_.dilation * box.phases.first - window_.padding;
+}
+
+Interval Phases::blocks_over(Interval cells) const {
+  const Index reach = window_.dilation * (window_.kernel - 1);
+  const Index first = ceil_div(cells.first + window_.padding - reach, window_.stride);
+  const Index end = ceil_div(cells.end + window_.padding, window_.stride);
+  return {std::max<Index>(first, 0), std::min(end, window_.blocks)};
+}
+
+void Phases::cover(Interval cells, Options options, FunctionRef<void(const PhaseBox&)> visit) const {
+  const Index stride = window_.stride;
+  const Index dilation = window_.dilation;
+  for (Index phase = 0; phase != phase_count();) {
+    // Neighbouring phases go together while their `q` and their rounds have the same bounds.
+    Index alike = options.one_phase ? 1 : phase_count() - phase;
+    const Index with_extra_round = window_.kernel % tap_period_;
+    if (phase < with_extra_round) alike = std::min(alike, with_extra_round - phase);
+    const auto first_q_from = [&](Index cell) {
+      const Index offset = cell + window_.padding - dilation * phase;
+      const Index past = offset % stride;
+      alike = std::min(alike, ceil_div(past > 0 ? past : past + stride, dilation));
+      return ceil_div(offset, stride);
+    };
+    const Interval q{first_q_from(cells.first), first_q_from(cells.end)};
+    cover_rounds({q, {phase, phase + alike}, {0, ceil_div(window_.kernel - phase, tap_period_)}}, options, visit);
+    phase += alike;
+  }
+}
+
+void Phases::cover_rounds(PhaseBox box, Options options, FunctionRef<void(const PhaseBox&)> visit) const {
+  const Index blocks = window_.blocks;
+  const Index rounds = box.rounds.end;
+  const Interval q{std::max<Index>(box.q.first, 0), std::min(box.q.end, blocks + block_shift_ * (rounds - 1))};
+  if (q.first >= q.end) return;
+  const auto rounds_at = [&](Index at) {
+    return Interval{std::max<Index>(ceil_div(at - blocks + 1, block_shift_), 0),
+                    std::min(at / block_shift_ + 1, rounds)};
+  };
+  const Interval first = rounds_at(q.first);
+  const Interval last = rounds_at(q.end - 1);
+  const bool has_border = first.first != last.first || first.end != last.end;
+  if (options.by_round || (options.by_round_at_borders && has_border && q.end - q.first > 2)) {
+    for (Index round = first.first; round < last.end; ++round) {
+      box.q = {std::max(q.first, block_shift_ * round), std::min(q.end, blocks + block_shift_ * round)};
+      box.rounds = {round, round + 1};
+      visit(box);
+    }
+    return;
+  }
+  for (box.q.end = q.first; box.q.end != q.end;) {
+    box.rounds = rounds_at(box.q.end);
+    box.q = {box.q.end, std::min(q.end, blocks + block_shift_ * box.rounds.first)};
+    if (box.rounds.end != rounds) box.q.end = std::min(box.q.end, block_shift_ * box.rounds.end);
+    if (box.rounds.first < box.rounds.end) visit(box);
+  }
+}
+
+}  // namespace pleat::detail

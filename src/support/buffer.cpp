@@ -1,0 +1,32 @@
+#include <new>
+#include <pleat/core/buffer.hpp>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace pleat::detail {
+namespace {
+
+constexpr std::align_val_t cache_line{64};
+
+/// Strided walks over a large array would otherwise miss the TLB at every step.
+void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, memory, bytes) != nullptr) {
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+}  // namespace
+
+std::shared_ptr<void> allocate_buffer(Index bytes) {
+  if (bytes == 0) return nullptr;
+  void* const memory = ::operator new(static_cast<std::size_t>(bytes), cache_line);
+  ask_for_huge_pages(memory, static_cast<std::size_t>(bytes));
+  return {memory, [](void* owned) { ::operator delete(owned, cache_line); }};
+}
+
+}  // namespace pleat::detail

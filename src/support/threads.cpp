@@ -1,0 +1,59 @@
+#include "support/threads.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <pleat/plan/run.hpp>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+namespace pleat {
+namespace {
+
+/// 0 stands for OpenMP's default.
+std::atomic<int> requested_threads{0};
+
+}  // namespace
+
+void set_num_threads(int count) {
+  detail::require_at_least("set_num_threads", "count", count, 1);
+  requested_threads.store(count, std::memory_order_relaxed);
+}
+
+int num_threads() {
+#ifdef _OPENMP
+  const int requested = requested_threads.load(std::memory_order_relaxed);
+  return requested == 0 ? omp_get_max_threads() : requested;
+#else
+  return 1;
+#endif
+}
+
+namespace detail {
+
+int available_threads() {
+#ifdef _OPENMP
+  if (omp_in_parallel() != 0) return 1;
+#endif
+  return num_threads();
+}
+
+void parallel_for([[maybe_unused]] int threads, Index count,
+                  FunctionRef<void(std::size_t, Index)> task) {
+#ifdef _OPENMP
+  if (threads > 1 && count > 1) {
+    // Long runs keep each thread's memory in order; several runs a thread even out the load.
+    [[maybe_unused]] const Index run = std::max<Index>(1, count / (Index{8} * threads));
+#pragma omp parallel for num_threads(threads) schedule(dynamic, run)
+    for (Index index = 0; index < count; ++index) {
+      task(static_cast<std::size_t>(omp_get_thread_num()), index);
+    }
+    return;
+  }
+#endif
+  for (Index index = 0; index != count; ++index) task(0, index);
+}
+
+}  // namespace detail
+}  // namespace pleat
