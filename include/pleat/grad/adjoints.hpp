@@ -13,7 +13,12 @@ inline constexpr const char* gradient_name = "vjp";
 template <class G, std::size_t N>
 auto summed(const G& g, AxisSet axes, const Shape<N>& sizes) {
   using T = ValueOf<G>;
-  return pleat::cast<T>(reduced<fn::Add>(gradient_name, as<AccumulatorOf<T>>(g), axes, sizes));
+  if constexpr (is_product<G>() || is_read<TermOf<G>>) {
+    return pleat::cast<T>(reduced<fn::Add>(gradient_name, as<AccumulatorOf<T>>(g), axes, sizes));
+  } else {
+    // Most of these sums turn out to have no axes, so no folding kernel is compiled for them.
+    return pleat::cast<T>(reduced<fn::Add>(gradient_name, shared(as<AccumulatorOf<T>>(g)), axes, sizes));
+  }
 }
 
 /// The axes that a broadcast from `source` to rank `N` makes or may stretch.

@@ -2,7 +2,6 @@
 
 // Carries a cotangent down a tree, at compile time, and lists what reaches each input.
 
-#include <boost/hana/integral_constant.hpp>
 #include <pleat/grad/adjoints.hpp>
 #include <pleat/grad/derivatives.hpp>
 #include <pleat/grad/pending.hpp>
@@ -79,7 +78,7 @@ class Backward {
   template <class E, class Visit>
   static auto for_inputs(const E& node, const Visit& visit) {
     return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-      return hana::flatten(hana::make_basic_tuple(visit(hana::size_c<Ks>, hana::at_c<Ks>(node.children))...));
+      return hana::flatten(hana::make_basic_tuple(visit(std::integral_constant<std::size_t, Ks>{}, hana::at_c<Ks>(node.children))...));
     }(std::make_index_sequence<decltype(hana::length(node.children))::value>{});
   }
 
@@ -113,10 +112,10 @@ class Backward {
   auto through(const Node<op::Join, T, N, Xs...>& node, const G& g) const {
     const std::size_t axis = node.op.axis;
     const auto lengths = hana::unpack(node.children, [axis](const Xs&... xs) { return std::array{xs.sizes()[axis]...}; });
-    return for_inputs(node, [&](auto k, const auto& part) {
+    return for_inputs(node, [&]<class K>(K, const auto& part) {
       Index start = 0;
-      for (std::size_t before = 0; before != k; ++before) start += lengths[before];
-      return this->down(part, pleat::narrow(g, axis, start, lengths[k]));
+      for (std::size_t before = 0; before != K::value; ++before) start += lengths[before];
+      return this->down(part, pleat::narrow(g, axis, start, lengths[K::value]));
     });
   }
 

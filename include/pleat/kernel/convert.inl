@@ -25,7 +25,14 @@ HWY_INLINE hn::Vec<D> to_floats(D to, V v) {
   } else if constexpr (sizeof(From) == sizeof(To)) {
     return hn::ConvertTo(to, v);
   } else if constexpr (sizeof(From) > sizeof(To)) {
-    return hn::DemoteTo(to, to_floats(hn::Rebind<double, D>(), v));
+    const hn::Rebind<double, D> wide;
+    auto value = to_floats(wide, v);
+    if constexpr (!is_avx) {
+      // Highway's portable code stops at the largest float, rather than overflow.
+      const auto overflows = hn::Ge(hn::Abs(value), hn::Set(wide, 0x1.ffffffp127));
+      value = hn::IfThenElse(overflows, hn::Mul(value, hn::Set(wide, 0x1p1000)), value);
+    }
+    return hn::DemoteTo(to, value);
   } else if constexpr (std::same_as<From, std::uint32_t>) {
     return hn::ConvertTo(to, resize_integers(hn::RebindToSigned<D>(), v));
   } else {

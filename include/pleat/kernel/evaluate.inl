@@ -24,7 +24,7 @@ HWY_INLINE Register<T, D> evaluate(D d, const Read<I, T>&, const Cursor<Count, L
 
 template <class D, class T, class At>
 HWY_INLINE Register<T, D> evaluate(D d, const Literal<T>& literal, const At&, Index) {
-  return splat(d, literal.value);
+  return load_uniform<T>(d, literal.bytes.data());
 }
 
 template <class T, class D>
@@ -42,15 +42,12 @@ HWY_INLINE Register<T, D> call_on_lanes(D d, const F& function, const Arrays&...
   return load<T>(d, bytes.data());
 }
 
-template <class T, class... Arguments, class D, class F>
-HWY_INLINE Register<T, D> apply(D d, Call<F> call, Register<Arguments, D>... values) {
-  return call_on_lanes<T>(d, *call.function, spill<Arguments>(d, values)...);
-}
-
 template <class T, class... Arguments, class D, class Fn>
 HWY_INLINE Register<T, D> apply(D d, Fn fn, Register<Arguments, D>... values) {
   using Last = typename decltype((std::type_identity<Arguments>{}, ...))::type;
-  if constexpr (std::same_as<Fn, fn::Cast>) {
+  if constexpr (requires { fn.function; }) {
+    return call_on_lanes<T>(d, *fn.function, spill<Arguments>(d, values)...);
+  } else if constexpr (std::same_as<Fn, fn::Cast>) {
     return fit<T>(d, convert<T, Last>(d, values...));
   } else if constexpr (!Complex<Last> || Fn::template vectorized<Last>) {
     return fit<T>(d, compute(fn, Tag<Last, D>(), values...));

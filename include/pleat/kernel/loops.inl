@@ -20,6 +20,24 @@ HWY_INLINE const std::byte* dense_row(D d, const std::byte* row, bool dense, Cop
   return copies.bytes.data();
 }
 
+/// A long term is compiled once and called, as unrolling it would gain little and compile slowly.
+template <class Term>
+inline constexpr bool is_long = Term::size > 24;
+
+template <class D, class Term, class At>
+HWY_NOINLINE auto evaluate_apart(const Term& term, const At& at, Index column) {
+  return evaluate(D(), term, at, column);
+}
+
+template <class D, class Term, class At>
+HWY_INLINE auto vector_of(D d, const Term& term, const At& at, Index column) {
+  if constexpr (is_long<Term>) {
+    return evaluate_apart<D>(term, at, column);
+  } else {
+    return evaluate(d, term, at, column);
+  }
+}
+
 template <class Fn, class D, class Term, class At, class V>
 HWY_INLINE V fold_in(D d, V total, const Term& term, const At& at, Index column) {
   using T = typename Term::value_type;
@@ -27,7 +45,7 @@ HWY_INLINE V fold_in(D d, V total, const Term& term, const At& at, Index column)
     return hn::MulAdd(evaluate(d, Read<0, T>{}, at, column), evaluate(d, Read<1, T>{}, at, column),
                       total);
   } else {
-    return compute(Fn{}, Tag<T, D>(), total, evaluate(d, term, at, column));
+    return compute(Fn{}, Tag<T, D>(), total, vector_of(d, term, at, column));
   }
 }
 
@@ -61,11 +79,11 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
                                      tile.operands[Ks].dense, copies[Ks])...};
       std::byte* const out = tile.out + row * tile.out_row_stride;
       for (Index column = 0; column < last - lanes; column += lanes) {
-        put(evaluate(D(), term, at, column), out + column * bytes_of<T>, stream);
+        put(vector_of(D(), term, at, column), out + column * bytes_of<T>, stream);
       }
       const Index before_last = last == 0 ? 0 : (last - 1) / lanes * lanes;
-      const auto penultimate = evaluate(D(), term, at, before_last);
-      put(evaluate(D(), term, at, last), out + last * bytes_of<T>, stream);
+      const auto penultimate = vector_of(D(), term, at, before_last);
+      put(vector_of(D(), term, at, last), out + last * bytes_of<T>, stream);
       put(penultimate, out + before_last * bytes_of<T>, stream);
     }
   }
@@ -142,7 +160,7 @@ inline constexpr Loops loops_for = [] {
   Loops loops{.map = &Code::map, .lanes = Code::lanes, .target = HWY_TARGET};
   if constexpr (!std::is_void_v<Fn>) {
     loops.fold = &Code::template fold<Fn, false>;
-    if constexpr (Code::count >= 1 && Code::lanes > 1) {
+    if constexpr (Code::count >= 1 && Code::lanes > 1 && Term::size <= 6) {
       loops.fold_leading = &Code::template fold<Fn, true>;
     }
   }

@@ -57,7 +57,7 @@ HWY_INLINE Vec<D> positive_power(D d, Vec<D> x, Vec<D> y) {
   if constexpr (sizeof(hn::TFromD<D>) == 4) {
     const hn::Rebind<double, D> wide;
     const auto exponent = hn::Mul(hn::PromoteTo(wide, y), hn::Log(wide, hn::PromoteTo(wide, x)));
-    return hn::DemoteTo(d, compute(fn::Exp{}, wide, exponent));
+    return to_floats(d, compute(fn::Exp{}, wide, exponent));
   } else {
     const auto exponent = extended_product({y, hn::Zero(d)}, extended_log(d, x));
     const auto rough = compute(fn::Exp{}, d, exponent.high);

@@ -13,6 +13,7 @@ template <std::size_t I, class T>
 struct Read {
   using value_type = T;
   static constexpr std::size_t operands = 1;
+  static constexpr std::size_t size = 0;
   static constexpr bool wide = sizeof(RealOf<T>) == 8;
   static constexpr const char* scalar_function = nullptr;
 };
@@ -21,10 +22,14 @@ template <class T>
 struct Literal {
   using value_type = T;
   static constexpr std::size_t operands = 0;
+  static constexpr std::size_t size = 0;
   static constexpr bool wide = sizeof(RealOf<T>) == 8;
   static constexpr const char* scalar_function = nullptr;
 
-  T value;
+  /// As bytes, since GCC remarks on every call that passes a struct with a complex member.
+  std::array<std::byte, sizeof(T)> bytes;
+
+  static constexpr Literal of(T value) { return {std::bit_cast<decltype(bytes)>(value)}; }
 };
 
 /// Calls the user's function, which stays in the expression.
@@ -43,10 +48,19 @@ template <class Fn, class T>
 inline constexpr bool widens = (std::same_as<Fn, fn::Pow> && Floating<T>) ||
                                (OneOf<Fn, fn::FloorDivide, fn::Remainder> && Integer<T>);
 
+/// Roughly how many instructions a function takes.
+template <class Fn, class T>
+inline constexpr std::size_t size_of_function =
+    OneOf<Fn, fn::Exp, fn::Log, fn::Pow, fn::Sin, fn::Cos, fn::Tanh, fn::Erf, fn::Sigmoid, fn::FloorDivide, fn::Remainder>
+        ? 30
+    : Complex<T> || ShortFloating<T> ? 4
+                                     : 1;
+
 template <class Fn, class T, class... Arguments>
 struct Apply {
   using value_type = T;
   static constexpr std::size_t operands = (Arguments::operands + ...);
+  static constexpr std::size_t size = (Arguments::size + ... + size_of_function<Fn, T>);
   /// Whether any lane has 64 bits, which halves the lane count of the whole kernel.
   static constexpr bool wide = (Arguments::wide || ... || (sizeof(RealOf<T>) == 8 || widens<Fn, T>));
   static constexpr const char* scalar_function = [] {

@@ -95,7 +95,7 @@ auto number_operands(const E& node) {
   if constexpr (MoveNode<E> || MarkerNode<E>) {
     return number_operands<First>(input_of(node));
   } else if constexpr (ConstantNode<E>) {
-    return Literal<ValueOf<E>>{node.op.value};
+    return Literal<ValueOf<E>>::of(node.op.value);
   } else if constexpr (PointwiseNode<E>) {
     return apply_term<ValueOf<E>>(
         node.op.fn, hana::fold_left(node.children, hana::basic_tuple<>{}, NumberNext<First>{}));

@@ -1,0 +1,75 @@
+"""Runs pleat and each peer as a process of its own, on one core."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+PEERS = Path(__file__).parent / "peers"
+
+# Page faults on a fresh result would cost a peer up to 3x, so every contestant keeps its memory.
+TUNING = {
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 34),
+    "MIMALLOC_PURGE_DELAY": "-1",
+}
+
+
+@dataclass
+class Timing:
+    peer: str
+    name: str
+    milliseconds: float
+    digest: float
+    bytes: float = 0
+    flops: float = 0
+
+
+def output_of(command: list[str | Path], threads: int = 1, **variables: str) -> str:
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+    cores = sorted(os.sched_getaffinity(0))[-threads:]
+    return subprocess.run(
+        command,
+        env=inherited | TUNING | {"OMP_NUM_THREADS": str(threads)} | variables,
+        preexec_fn=lambda: os.sched_setaffinity(0, cores),
+        stdout=subprocess.PIPE,
+        text=True,
+        check=True,
+    ).stdout
+
+
+def run_pleat(build: Path, pattern: str, threads: int = 1) -> tuple[str, list[Timing]]:
+    """Returns the Highway target too."""
+    flags = ["filter=" + pattern, "format=json", "min_time=0.04", "repetitions=9"]
+    command = [build / "bench/pleat-bench", *(f"--benchmark_{flag}" for flag in flags)]
+    report = json.loads(output_of([*command], threads, PLEAT_BENCH_THREADS=str(threads)))
+    return report["context"]["target"], [
+        Timing("pleat", row["run_name"].split("/")[0], *(row[k] for k in ("real_time", "digest", "bytes", "flops")))
+        for row in report["benchmarks"]
+        if row.get("aggregate_name") == "median"
+    ]
+
+
+def compiled_peer(name: str, build: Path, environments: Path) -> Path:
+    source, program = PEERS / f"{name}.cpp", build / "bench" / name
+    newest = max(path.stat().st_mtime for path in (source, PEERS / "peer.hpp"))
+    if not program.exists() or program.stat().st_mtime < newest:
+        include = environments / "headers/include"
+        flags = ["-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-DXTENSOR_USE_XSIMD"]
+        paths = [f"-isystem{include}", f"-isystem{include}/eigen3"]
+        subprocess.run([os.environ.get("CXX", "c++"), *flags, *paths, source, "-o", program], check=True)
+    return program
+
+
+def run_peers(build: Path, environments: Path, pattern: str) -> list[Timing]:
+    programs = [compiled_peer(name, build, environments) for name in ("eigen", "xtensor")]
+    torch, jax = environments / "torch", environments / "jax"
+    outputs = [
+        # Without its vector maths library preloaded, torch.compile silently emits scalar code.
+        output_of([torch / "bin/python", PEERS / "torch_peer.py", pattern], LD_PRELOAD=str(torch / "lib/libsleef.so")),
+        output_of([jax / "bin/python", PEERS / "jax_peer.py", pattern]),
+        *(output_of([program, pattern]) for program in programs),
+    ]
+    return [Timing(**json.loads(line)) for output in outputs for line in output.splitlines()]

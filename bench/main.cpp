@@ -1,0 +1,41 @@
+// Takes Google Benchmark's flags. `PLEAT_BENCH_THREADS` sets the thread count, which is 1 by default.
+
+#include <benchmark/benchmark.h>
+
+#include <cstdlib>
+
+#include "workloads.hpp"
+
+namespace {
+
+void measure(benchmark::State& state, const bench::Workload& workload) {
+  // Only one workload's inputs are held at a time, and repetitions reuse them.
+  static std::string held_name;
+  static bench::Prepared held;
+  if (std::exchange(held_name, workload.name) != workload.name) {
+    held = {};
+    held = workload.prepare();
+  }
+  held.run();
+  for ([[maybe_unused]] const auto iteration : state) held.run();
+  state.counters["digest"] = held.digest();
+  state.counters["bytes"] = held.bytes;
+  state.counters["flops"] = workload.flops;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const char* const threads = std::getenv("PLEAT_BENCH_THREADS");
+  pleat::set_num_threads(threads == nullptr ? 1 : std::stoi(threads));
+  for (const auto& group : {bench::core_workloads(), bench::product_workloads()}) {
+    for (const bench::Workload& workload : group) {
+      benchmark::RegisterBenchmark(workload.name.c_str(), measure, workload)->Unit(benchmark::kMillisecond)->UseRealTime();
+    }
+  }
+  benchmark::AddCustomContext("target", pleat::explain(pleat::ones({1})).target);
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+}

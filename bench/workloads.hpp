@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <pleat/pleat.hpp>
+#include <string>
+
+namespace bench {
+
+/// A workload with its inputs made.
+struct Prepared {
+  std::function<void()> run;
+  /// A weighted mean of the result, which `compare.py` checks against the peers'.
+  std::function<double()> digest;
+  /// The least memory traffic: the inputs and the result, once each.
+  double bytes = 0;
+};
+
+struct Workload {
+  std::string name;
+  std::function<Prepared()> prepare;
+  /// Multiplies and adds, or 0 where memory is the limit.
+  double flops = 0;
+};
+
+std::vector<Workload> core_workloads();
+std::vector<Workload> product_workloads();
+
+/// The same values as `make_input` in peers/workloads.py.
+template <class T = float, std::size_t N>
+pleat::Tensor<T, N> input(const pleat::detail::BracedList<N>& sizes, pleat::Index seed) {
+  pleat::Tensor<T, N> result(sizes);
+  for (T& value : result) {
+    const pleat::Index byte = (seed++ * 7919 % 65521) % 256;
+    value = std::integral<T> ? static_cast<T>(byte) : static_cast<T>(static_cast<double>(byte) / 128 - 0.99);
+  }
+  return result;
+}
+
+template <class T, std::size_t N>
+double digest_of(const pleat::Tensor<T, N>& result) {
+  double total = 0;
+  pleat::Index position = 0;
+  for (const T value : result) total += std::abs(static_cast<double>(value)) * static_cast<double>(position++ % 13 + 1);
+  return total / static_cast<double>(position);
+}
+
+/// Each run builds the expression, plans it, and assigns it to a tensor that already exists.
+template <class Build, class... Inputs>
+Prepared assignment(Build build, Inputs... inputs) {
+  const auto bytes_of = [](const auto& tensor) { return static_cast<double>(tensor.numel()) * sizeof(*tensor.data()); };
+  using Result = decltype(pleat::eval(build(inputs...)));
+  const auto out = std::make_shared<Result>(build(inputs...));
+  const double bytes = (bytes_of(*out) + ... + bytes_of(inputs));
+  return {[=, ... held = std::move(inputs)] { *out = build(held...); }, [out] { return digest_of(*out); }, bytes};
+}
+
+}  // namespace bench

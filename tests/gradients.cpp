@@ -1,0 +1,115 @@
+// Gradients of whole expressions against finite differences. Each rule alone is in the oracle.
+
+#include "support/testing.hpp"
+
+using namespace testing;
+using pl::Shape;
+
+namespace {
+
+template <std::size_t N>
+pl::Tensor<double, N> reals(const pl::detail::BracedList<N>& sizes) {
+  static Random random(1);
+  return random.reals<double>(pl::detail::to_shape(sizes));
+}
+
+template <class F, std::size_t N>
+void check_gradient(F f, const pl::Tensor<double, N>& x) {
+  constexpr double step = 1e-6;
+  pl::Tensor moved = x;
+  pl::Tensor expected = x;
+  for (Index i = 0; i != x.numel(); ++i) {
+    moved.data()[i] = x.data()[i] + step;
+    const double above = f(moved).item();
+    moved.data()[i] = x.data()[i] - step;
+    expected.data()[i] = (above - f(moved).item()) / (2 * step);
+    moved.data()[i] = x.data()[i];
+  }
+  BOOST_TEST(agree(pl::grad(f, x), expected, 1e-6));
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(gradients)
+
+BOOST_AUTO_TEST_CASE(chains_of_moves) {
+  const auto weights = reals({3, 8});
+  check_gradient(
+      [&](const auto& x) {
+        const auto [low, high] = x.clone().transpose(0, 1).contiguous().view({4, 6}).template chunk<2>(0);
+        const auto joined = pl::pad(pl::cat(0, sin(high), pl::identity(low).narrow(0, 1, 1)), 1, 1, 1, pl::border::replicate);
+        return square((joined * weights).unfold(1, 3, 2).expand({2, -1, -1, -1})).sum();
+      },
+      reals({3, 8}));
+}
+
+BOOST_AUTO_TEST_CASE(a_patch_filter) {
+  constexpr pl::Window<2> patch{.kernel = 3, .stride = {1, 2}, .padding = 1};
+  const auto image = reals({2, 5, 6});
+  const auto weight = reals({18, 1});
+  const auto loss = [&](const auto& x, const auto& w) {
+    return square(pl::col2im(tanh(pl::im2col(x, patch) * w), {5, 6}, patch, pl::merge::mean)).sum();
+  };
+  check_gradient([&](const auto& x) { return loss(x, weight); }, image);
+  check_gradient([&](const auto& w) { return loss(image, w); }, weight);
+}
+
+BOOST_AUTO_TEST_CASE(a_small_network) {
+  const auto image = reals({2, 4, 9});
+  const auto first = reals({6, 2, 3});
+  const auto second = reals({6, 3, 2});
+  const auto loss = [&](const auto& w) {
+    const auto hidden = sigmoid(pl::conv(image, w, {.stride = 2, .padding = 2, .dilation = 2, .groups = 2}));
+    return log(softmax(pl::conv_transpose(hidden, second, {.stride = 2}), 1)).select(1, 0).mean();
+  };
+  check_gradient(loss, first);
+}
+
+BOOST_AUTO_TEST_CASE(several_inputs_give_a_tuple) {
+  const auto [dx, dy, unused] =
+      pl::eval(pl::grad([](const auto& x, const auto& y, const auto&) { return (x * y * pl::detach(y)).sum(); }, seq(2, 2), seq(2), seq(3)));
+  BOOST_TEST(holds(dx, {2, 2}, {1, 4, 1, 4}));
+  BOOST_TEST(holds(dy, {4, 12}));
+  BOOST_TEST(holds(unused, {0, 0, 0}));
+  CHECK_REFUSED("cotangent", pl::vjp([](const auto& x) { return x * 2; }, seq(3), seq(2)));
+}
+
+BOOST_AUTO_TEST_CASE(a_gradient_is_lazy_and_fuses) {
+  pl::Tensor x = seq(600, 600);
+  const auto gradient = pl::grad([](const auto& v) { return square(v.unfold(1, 3, 1)).sum(); }, x);
+  BOOST_TEST(pl::explain(gradient).passes == 1);
+  x = 2;
+  BOOST_TEST(gradient(0, 5) == 12);
+}
+
+BOOST_AUTO_TEST_CASE(second_derivatives_nest) {
+  const auto direction = reals({2, 7});
+  const auto w = reals({3, 2, 2});
+  const auto f = [&](const auto& x) { return tanh(pl::conv(x, w, {.dilation = 2})).sum(); };
+  check_gradient([&](const auto& x) { return (pl::grad(f, x) * direction).sum(); }, reals({2, 7}));
+}
+
+BOOST_AUTO_TEST_CASE(an_inner_function_may_capture_an_outer_input) {
+  const auto point = reals({4});
+  check_gradient(
+      [&](const auto& w) { return square(pl::grad([&](const auto& x) { return sin(x * w).sum(); }, point)).sum(); },
+      reals({4}));
+}
+
+BOOST_AUTO_TEST_CASE(boxed_steps_keep_their_gradients) {
+  const auto root = [](const auto& a) {
+    const auto step = [&a](const auto& y) { return (y + a / y) * 0.5; };
+    const auto four = [&step](const auto& y) { return step(step(step(step(y)))); };
+    return four(four(four(four(four(four(a)))))).sum();
+  };
+  const pl::Tensor<double, 1> a({2}, {4, 16});
+  BOOST_TEST(holds(pl::grad(root, a), {2}, {0.25, 0.125}, 1e-12));
+}
+
+BOOST_AUTO_TEST_CASE(a_run_time_number_of_parts_keeps_its_gradients) {
+  const auto cubes = [](const auto& x) { return (pl::cat(0, (x * x).split(2)) * x).sum(); };
+  BOOST_TEST(holds(pl::grad(cubes, seq(5)), {3, 12, 27, 48, 75}));
+  BOOST_TEST(holds(pl::grad([&](const auto& x) { return pl::grad(cubes, x).sum(); }, seq(5)), {6, 12, 18, 24, 30}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()

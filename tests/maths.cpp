@@ -1,0 +1,108 @@
+// The ULP bounds of docs/numerics.md, against `long double`.
+
+#include "support/testing.hpp"
+
+using namespace testing;
+
+namespace {
+
+using Exact = long double;
+using Reals = std::tuple<float, double>;
+
+/// Values of every magnitude, dense ones around zero and the multiples of pi / 2, and the special ones.
+template <class T>
+pl::Tensor<T, 1> arguments(unsigned seed) {
+  using Limits = std::numeric_limits<T>;
+  Random random(seed);
+  std::vector<T> values;
+  for (int i = 0; i != 40000; ++i) {
+    const double fraction = random.real() + random.real() * 0x1p-31;
+    const auto exponent = static_cast<int>(random.between(Limits::min_exponent - Limits::digits, Limits::max_exponent - 1));
+    values.push_back(static_cast<T>(std::ldexp(fraction, exponent)));
+    values.push_back(static_cast<T>(fraction * 8));
+    values.push_back(static_cast<T>(fraction * Limits::max_exponent));
+    values.push_back(static_cast<T>(i * 1.5707963267948966));
+  }
+  const std::array<T, 10> special{0, 0.5, 1, 2, 3, 2.5, Limits::max(), Limits::denorm_min(), Limits::infinity(), Limits::quiet_NaN()};
+  for (std::size_t i = 0; i != 400; ++i) {
+    const std::size_t choice = seed == 1 ? i % 20 : i / 20;
+    values.push_back(choice < 10 ? special[choice] : -special[choice - 10]);
+  }
+  return {{values.size()}, values};
+}
+
+template <class T>
+Exact ulps(T actual, Exact exact) {
+  using Limits = std::numeric_limits<T>;
+  if (std::isnan(exact) || std::isnan(actual)) return std::isnan(exact) == std::isnan(actual) ? 0 : 1e30;
+  if (actual == static_cast<T>(exact) && std::isinf(actual)) return 0;
+  const int exponent = std::clamp(std::ilogb(exact), Limits::min_exponent - 1, Limits::max_exponent - 1);
+  return std::abs(actual - exact) / std::ldexp(Exact{1}, exponent + 1 - Limits::digits);
+}
+
+template <class T, class E>
+void check_bound(const char* name, double bound, const E& e, const std::function<Exact(Exact, Exact)>& exact,
+                 const pl::Tensor<T, 1>& x, const pl::Tensor<T, 1>& y) {
+  std::vector<Exact> expected;
+  for (Index i = 0; i != x.numel(); ++i) expected.push_back(exact(x(i), y(i)));
+  on_every_target([&] {
+    const pl::Tensor result = e;
+    Exact worst = 0;
+    Index where = 0;
+    for (Index i = 0; i != x.numel(); ++i) {
+      const Exact error = ulps(result(i), expected[static_cast<std::size_t>(i)]);
+      if (error > worst) std::tie(worst, where) = std::pair(error, i);
+    }
+    BOOST_TEST_MESSAGE(name << " " << typeid(T).name() << " " << pl::explain(e).target << ": " << worst << " ULP");
+    BOOST_TEST(worst <= bound, name << " is off by " << worst << " ULP at " << x(where) << ", " << y(where));
+    BOOST_TEST(pl::explain(e).vectorized);
+  });
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(maths_functions_keep_their_bounds, T, Reals) {
+  const auto x = arguments<T>(1);
+  const auto y = arguments<T>(2);
+  const auto check = [&](const char* name, double bound, const auto& e, const std::function<Exact(Exact, Exact)>& exact) {
+    check_bound(name, bound, e, exact, x, y);
+  };
+  check("sqrt", 0.501, sqrt(x), [](Exact a, Exact) { return std::sqrt(a); });
+  check("rsqrt", 1.5, rsqrt(x), [](Exact a, Exact) { return 1 / std::sqrt(a); });
+  check("exp", 1.5, exp(x), [](Exact a, Exact) { return std::exp(a); });
+  check("log", 1.5, log(x), [](Exact a, Exact) { return std::log(a); });
+  check("sin", 3.5, sin(x), [](Exact a, Exact) { return std::sin(a); });
+  check("cos", 3.5, cos(x), [](Exact a, Exact) { return std::cos(a); });
+  check("tanh", 3.5, tanh(x), [](Exact a, Exact) { return std::tanh(a); });
+  check("erf", 2, erf(x), [](Exact a, Exact) { return std::erf(a); });
+  check("sigmoid", 3, sigmoid(x), [](Exact a, Exact) { return 1 / (1 + std::exp(-a)); });
+  check("pow", 2, pow(x, y), [](Exact a, Exact b) { return std::pow(a, b); });
+  check("pow of a size", 2, pow(abs(x), y), [](Exact a, Exact b) { return std::pow(std::abs(a), b); });
+  check("floor", 0, floor(x), [](Exact a, Exact) { return std::floor(a); });
+  check("ceil", 0, ceil(x), [](Exact a, Exact) { return std::ceil(a); });
+  check("round", 0, round(x), [](Exact a, Exact) { return std::nearbyint(a); });
+  check("remainder", 0.501, remainder(x, y), [](Exact a, Exact b) {
+    const Exact rest = std::fmod(a, b);
+    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  });
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(nan_propagates_through_every_choice, T, Reals) {
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+  const pl::Tensor<T, 1> a({3}, std::array{nan, 1.0, -1.0});
+  const pl::Tensor<T, 1> b({3}, std::array{0.0, nan, 0.0});
+  on_every_target([&] {
+    BOOST_TEST(holds(maximum(a, b), {nan, nan, 0}));
+    BOOST_TEST(holds(minimum(a, b), {nan, nan, -1}));
+    BOOST_TEST(holds(clamp(a, b, 5), {nan, nan, 0}));
+    BOOST_TEST(holds(relu(a), {nan, 1, 0}));
+    for (Index place = 0; place < 70000; place = place * 3 / 2 + 1) {
+      pl::Tensor<T, 2> x({2, 70000});
+      x(0, place) = x(0, -1) = static_cast<T>(nan);
+      x(1, place) = x(1, -1) = 1;
+      BOOST_TEST(holds(x.amax(1), {nan, 1}));
+      BOOST_TEST(holds(x.amin(1), {nan, 0}));
+      BOOST_TEST(holds(x.argmax(1), {static_cast<double>(place), static_cast<double>(place)}));
+    }
+  });
+}

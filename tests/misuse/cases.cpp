@@ -1,0 +1,54 @@
+// Each misuse must give one short message, which `check.py` finds after the arrow.
+
+#include <pleat/pleat.hpp>
+
+namespace pl = pleat;
+
+void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<float, 2>& view,
+            [[maybe_unused]] pl::View<const float, 2>& constant, [[maybe_unused]] pl::Tensor<int, 2>& whole) {
+#if CASE == 1  // => one index for each axis
+  a(0, 0, 0);
+#elif CASE == 2   // => sizes are a braced list
+  pl::Tensor<float, 1> b(5);
+#elif CASE == 3   // => rank is not the Tensor's
+  pl::Tensor<float, 4> b = a + a;
+#elif CASE == 4   // => one entry for each axis
+  pl::Tensor<float, 4> b({2, 2});
+#elif CASE == 5   // => use assign to copy the elements, or rebind
+  view = a.transpose(0, 1);
+#elif CASE == 6   // => view of const elements
+  constant.assign(a);
+#elif CASE == 7   // => needs cast<T>() to become an integer
+  whole = a * 2;
+#elif CASE == 8   // => temporary container would dangle
+  pl::borrow(std::vector<float>(3));
+#elif CASE == 9   // => one axis more than input_sizes
+  pl::unfold_backward(a.sum(), {1, 2}, 1, 2, 1);
+#elif CASE == 10  // => too few axes
+  a.sum().narrow(0, 0, 1);
+#elif CASE == 11  // => need the same rank
+  pl::cat(0, a, a.select(0, 0));
+#elif CASE == 12  // => one entry for each axis
+  a.permute({0, 1, 2});
+#elif CASE == 13  // => needs floating or complex elements
+  whole.mean();
+#elif CASE == 14  // => view needs a Tensor or a View
+  (a + a).view({-1});
+#elif CASE == 15  // => need integers or bools
+  a & a;
+#elif CASE == 16  // => one label for each axis
+  pl::einsum<"ijk->i">(a);
+#elif CASE == 17  // => would lose its gradient
+  pl::grad([](const auto& x) { return pl::eval(x).sum(); }, a);
+#elif CASE == 18  // => would lose its gradient
+  pl::grad([](const auto& x) { return pl::map([](float v) { return v; }, x).sum(); }, a);
+#elif CASE == 19  // => would lose its gradient
+  pl::grad([](const auto& x) { return pl::Lazy<float, 2>(x).sum(); }, a);
+#elif CASE == 20  // => grad needs a result of rank 0
+  pl::grad([](const auto& x) { return x * 2; }, a);
+#elif CASE == 21  // => two channel axes
+  pl::conv(a, a);
+#elif CASE == 22  // => more axes than the destination
+  a.select(0, 0) = a + a;
+#endif
+}

@@ -1,0 +1,11 @@
+#include <pleat/pleat.hpp>
+
+namespace pl = pleat;
+
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception fails the test.
+int main() {
+  constexpr pl::Window<2> patch{.kernel = 2};
+  const pl::Tensor image = pl::ones({1, 3, 3});
+  const pl::Tensor counts = pl::col2im(relu(pl::im2col(image, patch) * 2 - 1), {3, 3}, patch);
+  return counts(0, 1, 1) == 4 && counts(0, 0, 0) == 1 ? 0 : 1;
+}
