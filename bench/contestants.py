@@ -43,10 +43,14 @@ def output_of(command: list[str | Path], threads: int = 1, **variables: str) -> 
 def run_pleat(build: Path, pattern: str, threads: int = 1) -> tuple[str, list[Timing]]:
     """Returns the Highway target too."""
     flags = ["filter=" + pattern, "format=json", "min_time=0.04", "repetitions=9"]
-    command = [build / "bench/pleat-bench", *(f"--benchmark_{flag}" for flag in flags)]
-    report = json.loads(output_of([*command], threads, PLEAT_BENCH_THREADS=str(threads)))
+    command: list[str | Path] = [build / "bench/pleat-bench", *(f"--benchmark_{flag}" for flag in flags)]
+    report = json.loads(output_of(command, threads, PLEAT_BENCH_THREADS=str(threads)))
     return report["context"]["target"], [
-        Timing("pleat", row["run_name"].split("/")[0], *(row[k] for k in ("real_time", "digest", "bytes", "flops")))
+        Timing(
+            "pleat",
+            row["run_name"].split("/")[0],
+            *(row[k] for k in ("real_time", "digest", "bytes", "flops")),
+        )
         for row in report["benchmarks"]
         if row.get("aggregate_name") == "median"
     ]
@@ -59,7 +63,9 @@ def compiled_peer(name: str, build: Path, environments: Path) -> Path:
         include = environments / "headers/include"
         flags = ["-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-DXTENSOR_USE_XSIMD"]
         paths = [f"-isystem{include}", f"-isystem{include}/eigen3"]
-        subprocess.run([os.environ.get("CXX", "c++"), *flags, *paths, source, "-o", program], check=True)
+        subprocess.run(
+            [os.environ.get("CXX", "c++"), *flags, *paths, source, "-o", program], check=True
+        )
     return program
 
 
@@ -68,7 +74,10 @@ def run_peers(build: Path, environments: Path, pattern: str) -> list[Timing]:
     torch, jax = environments / "torch", environments / "jax"
     outputs = [
         # Without its vector maths library preloaded, torch.compile silently emits scalar code.
-        output_of([torch / "bin/python", PEERS / "torch_peer.py", pattern], LD_PRELOAD=str(torch / "lib/libsleef.so")),
+        output_of(
+            [torch / "bin/python", PEERS / "torch_peer.py", pattern],
+            LD_PRELOAD=str(torch / "lib/libsleef.so"),
+        ),
         output_of([jax / "bin/python", PEERS / "jax_peer.py", pattern]),
         *(output_of([program, pattern]) for program in programs),
     ]

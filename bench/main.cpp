@@ -1,8 +1,10 @@
-// Takes Google Benchmark's flags. `PLEAT_BENCH_THREADS` sets the thread count, which is 1 by default.
+// Takes Google Benchmark's flags. `PLEAT_BENCH_THREADS` sets the thread count, which is 1 by
+// default, and `PLEAT_BENCH_EXPLAIN` prints each plan.
 
 #include <benchmark/benchmark.h>
 
 #include <cstdlib>
+#include <iostream>
 
 #include "workloads.hpp"
 
@@ -15,6 +17,7 @@ void measure(benchmark::State& state, const bench::Workload& workload) {
   if (std::exchange(held_name, workload.name) != workload.name) {
     held = {};
     held = workload.prepare();
+    if (std::getenv("PLEAT_BENCH_EXPLAIN") != nullptr) std::cerr << held.plan;
   }
   held.run();
   for ([[maybe_unused]] const auto iteration : state) held.run();
@@ -30,7 +33,9 @@ int main(int argc, char** argv) {
   pleat::set_num_threads(threads == nullptr ? 1 : std::stoi(threads));
   for (const auto& group : {bench::core_workloads(), bench::product_workloads()}) {
     for (const bench::Workload& workload : group) {
-      benchmark::RegisterBenchmark(workload.name.c_str(), measure, workload)->Unit(benchmark::kMillisecond)->UseRealTime();
+      benchmark::RegisterBenchmark(workload.name.c_str(), measure, workload)
+          ->Unit(benchmark::kMillisecond)
+          ->UseRealTime();
     }
   }
   benchmark::AddCustomContext("target", pleat::explain(pleat::ones({1})).target);

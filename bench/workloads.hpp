@@ -13,6 +13,7 @@ struct Prepared {
   std::function<double()> digest;
   /// The least memory traffic: the inputs and the result, once each.
   double bytes = 0;
+  pleat::Explanation plan;
 };
 
 struct Workload {
@@ -31,7 +32,8 @@ pleat::Tensor<T, N> input(const pleat::detail::BracedList<N>& sizes, pleat::Inde
   pleat::Tensor<T, N> result(sizes);
   for (T& value : result) {
     const pleat::Index byte = (seed++ * 7919 % 65521) % 256;
-    value = std::integral<T> ? static_cast<T>(byte) : static_cast<T>(static_cast<double>(byte) / 128 - 0.99);
+    value = std::integral<T> ? static_cast<T>(byte)
+                             : static_cast<T>(static_cast<double>(byte) / 128 - 0.99);
   }
   return result;
 }
@@ -40,18 +42,23 @@ template <class T, std::size_t N>
 double digest_of(const pleat::Tensor<T, N>& result) {
   double total = 0;
   pleat::Index position = 0;
-  for (const T value : result) total += std::abs(static_cast<double>(value)) * static_cast<double>(position++ % 13 + 1);
+  for (const T value : result)
+    total += std::abs(static_cast<double>(value)) * static_cast<double>(position++ % 13 + 1);
   return total / static_cast<double>(position);
 }
 
 /// Each run builds the expression, plans it, and assigns it to a tensor that already exists.
 template <class Build, class... Inputs>
 Prepared assignment(Build build, Inputs... inputs) {
-  const auto bytes_of = [](const auto& tensor) { return static_cast<double>(tensor.numel()) * sizeof(*tensor.data()); };
+  const auto bytes_of = [](const auto& tensor) {
+    return static_cast<double>(tensor.numel()) * sizeof(*tensor.data());
+  };
   using Result = decltype(pleat::eval(build(inputs...)));
   const auto out = std::make_shared<Result>(build(inputs...));
   const double bytes = (bytes_of(*out) + ... + bytes_of(inputs));
-  return {[=, ... held = std::move(inputs)] { *out = build(held...); }, [out] { return digest_of(*out); }, bytes};
+  pleat::Explanation plan = pleat::explain(*out, build(inputs...));
+  return {[=, ... held = std::move(inputs)] { *out = build(held...); },
+          [out] { return digest_of(*out); }, bytes, std::move(plan)};
 }
 
 }  // namespace bench

@@ -1,8 +1,8 @@
 // Denoises a picture with an overlapping-patch filter, fused and then step by step.
 //
 // Each 7 x 7 patch is pulled toward its own mean, the more so the nearer its variance is to the
-// noise's (a local Wiener filter). Each pixel then averages the 49 patches that cover it, and trusts
-// the flat ones most.
+// noise's (a local Wiener filter). Each pixel then averages the 49 patches that cover it, and
+// trusts the flat ones most.
 
 #include <algorithm>
 #include <chrono>
@@ -34,7 +34,8 @@ auto denoised(const Picture& noisy, float sigma, const auto& step) {
 /// The mask cancels smooth shading, and multiplies the deviation of white noise by 6.
 float estimated_sigma(const Picture& noisy) {
   const pl::Tensor<float, 2> mask({3, 3}, {1, -2, 1, -2, 4, -2, 1, -2, 1});
-  const auto response = (pl::windows(noisy, {.kernel = 3, .padding = 1}, pl::border::replicate) * mask).sum({-2, -1});
+  const auto response =
+      (pl::windows(noisy, {.kernel = 3, .padding = 1}, pl::border::replicate) * mask).sum({-2, -1});
   constexpr float deviation_over_mean_size = 1.2533F;
   return abs(response).mean().item() * deviation_over_mean_size / 6;
 }
@@ -42,7 +43,8 @@ float estimated_sigma(const Picture& noisy) {
 double milliseconds(const auto& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 Picture filter_and_report(const Picture& noisy) {
@@ -53,7 +55,8 @@ Picture filter_and_report(const Picture& noisy) {
   const double fused_time = milliseconds([&] { result = fused; });
   const pl::Index fused_bytes = plan.temporary_bytes + plan.scratch_bytes * pl::num_threads();
   std::cout << plan << std::fixed << std::setprecision(1) << "\nestimated noise  sigma " << sigma
-            << "\nfused            " << fused_time << " ms, " << static_cast<double>(fused_bytes) / 1e6 << " MB of intermediates\n";
+            << "\nfused            " << fused_time << " ms, "
+            << static_cast<double>(fused_bytes) / 1e6 << " MB of intermediates\n";
 
   // Step by step takes about a kilobyte for each value.
   if (noisy.numel() > 4'000'000) {
@@ -67,23 +70,27 @@ Picture filter_and_report(const Picture& noisy) {
   };
   Picture stepped;
   const double stepped_time = milliseconds([&] { stepped = denoised(noisy, sigma, stored); });
-  std::cout << "step by step     " << stepped_time << " ms, " << stored_bytes / 1e6 << " MB of intermediates\n";
+  std::cout << "step by step     " << stepped_time << " ms, " << stored_bytes / 1e6
+            << " MB of intermediates\n";
   if (abs(stepped - result).amax().item() > 0.1F) throw std::logic_error("the two results differ");
   return result;
 }
 
 void run(std::vector<std::string> arguments) {
   const bool adds_noise = std::erase(arguments, "--add-noise") != 0 || arguments.empty();
-  if (arguments.size() > 2 || std::ranges::any_of(arguments, [](const std::string& a) { return a.starts_with("--"); })) {
+  if (arguments.size() > 2 ||
+      std::ranges::any_of(arguments, [](const std::string& a) { return a.starts_with("--"); })) {
     throw std::runtime_error("usage: denoise [--add-noise] [IN [OUT]]");
   }
   const Picture given = arguments.empty() ? drawn_picture(384, 512) : read_picture(arguments[0]);
   const Picture noisy = adds_noise ? with_noise(given, 25) : given;
   const Picture result = filter_and_report(noisy);
   if (adds_noise) {
-    const Picture blurred = pl::windows(noisy, {.kernel = 3, .padding = 1}, pl::border::replicate).mean({-2, -1});
-    std::cout << std::setprecision(2) << "PSNR             noisy " << psnr(noisy, given) << " dB, 3 x 3 box blur "
-              << psnr(blurred, given) << " dB, denoised " << psnr(result, given) << " dB\n";
+    const Picture blurred =
+        pl::windows(noisy, {.kernel = 3, .padding = 1}, pl::border::replicate).mean({-2, -1});
+    std::cout << std::setprecision(2) << "PSNR             noisy " << psnr(noisy, given)
+              << " dB, 3 x 3 box blur " << psnr(blurred, given) << " dB, denoised "
+              << psnr(result, given) << " dB\n";
   }
   const std::string output = arguments.size() == 2 ? arguments[1] : "denoised.png";
   write_picture(output, result);

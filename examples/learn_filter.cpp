@@ -10,14 +10,18 @@ namespace {
 
 bool learn() {
   constexpr pl::ConvOptions<2> dilated{.padding = 2, .dilation = 2};
-  const pl::Tensor<float, 4> secret({1, 1, 3, 3}, {0.1F, 0.2F, 0.0F, -0.3F, 1.0F, 0.3F, 0.0F, -0.2F, -0.1F});
+  const pl::Tensor<float, 4> secret({1, 1, 3, 3},
+                                    {0.1F, 0.2F, 0.0F, -0.3F, 1.0F, 0.3F, 0.0F, -0.2F, -0.1F});
 
   // Each colour channel serves as one grey picture.
   const Picture noisy = with_noise(drawn_picture(96, 128), 60);
-  const pl::Tensor before = ((noisy - noisy.mean({1, 2}, pl::keepdim)) / noisy.stddev()).unsqueeze(1);
+  const pl::Tensor before =
+      ((noisy - noisy.mean({1, 2}, pl::keepdim)) / noisy.stddev()).unsqueeze(1);
   const pl::Tensor after = pl::conv(before, secret, dilated);
 
-  const auto loss = [&](const auto& w) { return square(pl::conv(before, w, dilated) - after).mean(); };
+  const auto loss = [&](const auto& w) {
+    return square(pl::conv(before, w, dilated) - after).mean();
+  };
   pl::Tensor<float, 4> weight(secret.sizes());
   const float first_loss = loss(weight).item();
   for (int step = 0; step <= 100; ++step) {

@@ -13,7 +13,8 @@ using pl::View;
 
 static_assert(std::ranges::random_access_range<View<const float, 3>>);
 static_assert(std::ranges::random_access_range<decltype(seq(4).chunk(2))>);
-static_assert(std::same_as<decltype(std::declval<const Tensor<float, 2>&>().select(0, 0)), View<const float, 1>>);
+static_assert(std::same_as<decltype(std::declval<const Tensor<float, 2>&>().select(0, 0)),
+                           View<const float, 1>>);
 static_assert(std::convertible_to<Tensor<float, 2>&, View<float, 2>>);
 static_assert(std::convertible_to<View<float, 2>, View<const float, 2>>);
 static_assert(!std::convertible_to<const Tensor<float, 2>&, View<float, 2>>);

@@ -23,7 +23,8 @@ void for_seeds(unsigned count, const std::function<void(Random&)>& body) {
 template <class E>
 void check_result(Random& random, const E& e, const Array& expected, double tolerance = 0) {
   const auto destination = random.strided<typename E::value_type>(e.sizes());
-  const auto memory = pl::borrow(destination.bounds().first, {destination.bounds().end - destination.bounds().first});
+  const auto memory = pl::borrow(destination.bounds().first,
+                                 {destination.bounds().end - destination.bounds().first});
   destination.assign(0);
   const Array before = to_reference(memory);
   destination.assign(e);
@@ -40,7 +41,8 @@ void check(Random& random, F f, const Xs&... xs) {
 template <std::size_t N>
 Shape<N> random_sizes(Random& random, Index least, Index most) {
   Shape<N> sizes{};
-  for (Index& extent : sizes) extent = random.between(least, random.one_in(2) ? most : std::min(most, least + 5));
+  for (Index& extent : sizes)
+    extent = random.between(least, random.one_in(2) ? most : std::min(most, least + 5));
   return sizes;
 }
 
@@ -56,7 +58,8 @@ void check_windows(Random& random, Index longest) {
 
   const auto y = random.strided(taps.sizes());
   const auto merges = [&](auto how, reference::Merge kind) {
-    check_result(random, pl::merge_windows(y, spatial, window, how), merge_windows(to_reference(y), spatial_list, slides, kind), 1e-6);
+    check_result(random, pl::merge_windows(y, spatial, window, how),
+                 merge_windows(to_reference(y), spatial_list, slides, kind), 1e-6);
   };
   merges(pl::merge::sum, reference::Merge::sum);
   merges(pl::merge::mean, reference::Merge::mean);
@@ -67,7 +70,8 @@ void check_windows(Random& random, Index longest) {
   const auto weight = random.strided(Shape<2>{columns.size(0), 1});
   const auto z = random.strided(columns.sizes());
   check_result(random, pl::col2im(relu(columns * weight - 1), spatial, window),
-               col2im(relu(im2col(to_reference(x), slides) * to_reference(weight) - 1), spatial_list, slides, reference::Merge::sum));
+               col2im(relu(im2col(to_reference(x), slides) * to_reference(weight) - 1),
+                      spatial_list, slides, reference::Merge::sum));
   BOOST_TEST((columns * z).sum().item() == (x * pl::col2im(z, spatial, window)).sum().item());
 }
 
@@ -102,16 +106,56 @@ BOOST_AUTO_TEST_CASE(moves_over_arithmetic) {
     const Index size = random.between(1, a.size(dim));
     const Index step = random.between(1, 3);
     const Index n = a.size(dim);
-    check(random, [&](const auto& x, const auto& y) { return relu(x - y).narrow(dim, n - size, size).transpose(dim, other) * 2; }, a, b);
-    check(random, [&](const auto& x, const auto& y) { return (x * y).unfold(dim, size, step).flip(other) - 1; }, a, b);
-    check(random, [&](const auto& x, const auto& y) { return (x + y).unfold(dim, size, step).sum({-1}); }, a, b);
-    check(random, [&](const auto& x, const auto& y) { return (y * 3).expand({sizes[0], sizes[1], sizes[2]}).sum({dim, (dim + 1) % 3}) + x.sum({dim, (dim + 1) % 3}); }, a, b);
-    check(random, [&](const auto& x, const auto& y) { return (x + y).transpose(dim, other).reshape({sizes[2], -1}) * x.reshape({sizes[2], -1}); }, a, b);
-    check(random, [&](const auto& x, const auto& y) { return cat(dim, -1 * x, x * y).transpose(dim, other).reshape({-1, sizes[1]}).amax({0}); }, a, b);
-    check(random, [&](const auto& x, const auto& y) { return pad(x * y, dim, 1, 1, pl::border::reflect).unfold(dim, 3, 1).amax({-1}) - x; }, a, b);
-    check(random, [&](const auto& x) { return x.unfold(1, 2, step).unfold(2, 2, step).unfold(0, 2, 1).sum({-3, -2, -1}); }, a);
+    check(
+        random,
+        [&](const auto& x, const auto& y) {
+          return relu(x - y).narrow(dim, n - size, size).transpose(dim, other) * 2;
+        },
+        a, b);
+    check(
+        random,
+        [&](const auto& x, const auto& y) {
+          return (x * y).unfold(dim, size, step).flip(other) - 1;
+        },
+        a, b);
+    check(
+        random,
+        [&](const auto& x, const auto& y) { return (x + y).unfold(dim, size, step).sum({-1}); }, a,
+        b);
+    check(
+        random,
+        [&](const auto& x, const auto& y) {
+          return (y * 3).expand({sizes[0], sizes[1], sizes[2]}).sum({dim, (dim + 1) % 3}) +
+                 x.sum({dim, (dim + 1) % 3});
+        },
+        a, b);
+    check(
+        random,
+        [&](const auto& x, const auto& y) {
+          return (x + y).transpose(dim, other).reshape({sizes[2], -1}) * x.reshape({sizes[2], -1});
+        },
+        a, b);
+    check(
+        random,
+        [&](const auto& x, const auto& y) {
+          return cat(dim, -1 * x, x * y).transpose(dim, other).reshape({-1, sizes[1]}).amax({0});
+        },
+        a, b);
+    check(
+        random,
+        [&](const auto& x, const auto& y) {
+          return pad(x * y, dim, 1, 1, pl::border::reflect).unfold(dim, 3, 1).amax({-1}) - x;
+        },
+        a, b);
+    check(
+        random,
+        [&](const auto& x) {
+          return x.unfold(1, 2, step).unfold(2, 2, step).unfold(0, 2, 1).sum({-3, -2, -1});
+        },
+        a);
     const auto g = random.strided(a.unfold(dim, size, step).sizes());
-    BOOST_TEST((a.unfold(dim, size, step) * g).sum().item() == (a * pl::unfold_backward(g, sizes, dim, size, step)).sum().item());
+    BOOST_TEST((a.unfold(dim, size, step) * g).sum().item() ==
+               (a * pl::unfold_backward(g, sizes, dim, size, step)).sum().item());
   });
 }
 

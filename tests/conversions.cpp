@@ -12,8 +12,11 @@ constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 template <class T>
 pl::Tensor<T, 1> edge_values() {
   std::vector<T> values;
-  for (const double value : {0.0, 0.5, 0.999, 1.5, 127.0, 255.5, 256.0, 32768.0, 65519.0, 65520.0, 1e-7, 2147483520.0,
-                             2147483647.5, 2147483648.0, 4294967295.0, 4294967296.0, 9.2e18, 0x1p63, 1.8e19, 0x1p64, 1e300, infinity, nan}) {
+  for (const double value :
+       {0.0,          0.5,          0.999,        1.5,          127.0,  255.5,
+        256.0,        32768.0,      65519.0,      65520.0,      1e-7,   2147483520.0,
+        2147483647.5, 2147483648.0, 4294967295.0, 4294967296.0, 9.2e18, 0x1p63,
+        1.8e19,       0x1p64,       1e300,        infinity,     nan}) {
     values.push_back(pl::detail::convert_value<T>(value));
     values.push_back(pl::detail::convert_value<T>(-value));
   }
@@ -27,8 +30,10 @@ void check_cast() {
     const pl::Tensor converted = pl::cast<To>(values);
     for (Index i = 0; i != values.numel(); ++i) {
       const To expected = pl::detail::convert_value<To>(values(i));
-      const bool both_nan = converted(i) != converted(i) && expected != expected;  // NOLINT(misc-redundant-expression)
-      BOOST_TEST((converted(i) == expected || both_nan), "element " << i << " from " << typeid(From).name() << " to " << typeid(To).name());
+      const bool both_nan = converted(i) != converted(i) &&
+                            expected != expected;
+      BOOST_TEST((converted(i) == expected || both_nan),
+                 "element " << i << " from " << typeid(From).name() << " to " << typeid(To).name());
     }
   });
 }
@@ -39,14 +44,14 @@ void check_casts() {
 }
 
 using ShortFloats = std::tuple<pl::half, pl::bfloat16>;
-using Sources = std::tuple<bool, std::int8_t, std::uint16_t, std::int32_t, std::uint32_t, long long, std::uint64_t,
-                           pl::half, float, double, std::complex<float>>;
+using Sources = std::tuple<bool, std::int8_t, std::uint16_t, std::int32_t, std::uint32_t, long long,
+                           std::uint64_t, pl::half, float, double, std::complex<float>>;
 
 }  // namespace
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(vector_casts_equal_scalar_ones, From, Sources) {
-  check_casts<From, bool, std::uint8_t, std::int16_t, std::int32_t, std::uint32_t, std::int64_t, std::uint64_t,
-              pl::half, pl::bfloat16, float, std::complex<double>>();
+  check_casts<From, bool, std::uint8_t, std::int16_t, std::int32_t, std::uint32_t, std::int64_t,
+              std::uint64_t, pl::half, pl::bfloat16, float, std::complex<double>>();
 }
 
 BOOST_AUTO_TEST_CASE(floats_saturate_to_integers) {
@@ -58,11 +63,13 @@ BOOST_AUTO_TEST_CASE(floats_saturate_to_integers) {
 BOOST_AUTO_TEST_CASE_TEMPLATE(short_floats_round_to_nearest_even, T, ShortFloats) {
   std::vector<float> inputs;
   std::vector<double> expected;
-  for (std::uint16_t code = 0; std::isfinite(static_cast<float>(std::bit_cast<T>(std::uint16_t(code + 1)))); ++code) {
+  for (std::uint16_t code = 0;
+       std::isfinite(static_cast<float>(std::bit_cast<T>(std::uint16_t(code + 1)))); ++code) {
     const float low = std::bit_cast<T>(code);
     const float high = std::bit_cast<T>(std::uint16_t(code + 1));
     const float middle = low + (high - low) / 2;
-    inputs.insert(inputs.end(), {low, std::nextafter(middle, low), middle, std::nextafter(middle, high)});
+    inputs.insert(inputs.end(),
+                  {low, std::nextafter(middle, low), middle, std::nextafter(middle, high)});
     expected.insert(expected.end(), {low, low, code % 2 == 0 ? low : high, high});
   }
   on_every_target([&] { BOOST_TEST(holds(pl::cast<T>(pl::borrow(inputs)), expected)); });
@@ -76,7 +83,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(integer_division_is_defined_everywhere, T, WideInt
   using Wide = pl::detail::WideIndex;
   const auto a = edge_values<T>();
   on_every_target([&] {
-    const auto [quotient, rest] = pl::eval(floor_divide(a.unsqueeze(1), a), remainder(a.unsqueeze(1), a));
+    const auto [quotient, rest] =
+        pl::eval(floor_divide(a.unsqueeze(1), a), remainder(a.unsqueeze(1), a));
     for (Index i = 0; i != a.numel(); ++i) {
       for (Index j = 0; j != a.numel(); ++j) {
         const Wide sign = a(j) > 0 ? 1 : -1;

@@ -36,8 +36,10 @@ BOOST_AUTO_TEST_CASE(chains_of_moves) {
   const auto weights = reals({3, 8});
   check_gradient(
       [&](const auto& x) {
-        const auto [low, high] = x.clone().transpose(0, 1).contiguous().view({4, 6}).template chunk<2>(0);
-        const auto joined = pl::pad(pl::cat(0, sin(high), pl::identity(low).narrow(0, 1, 1)), 1, 1, 1, pl::border::replicate);
+        const auto [low, high] =
+            x.clone().transpose(0, 1).contiguous().view({4, 6}).template chunk<2>(0);
+        const auto joined = pl::pad(pl::cat(0, sin(high), pl::identity(low).narrow(0, 1, 1)), 1, 1,
+                                    1, pl::border::replicate);
         return square((joined * weights).unfold(1, 3, 2).expand({2, -1, -1, -1})).sum();
       },
       reals({3, 8}));
@@ -59,15 +61,17 @@ BOOST_AUTO_TEST_CASE(a_small_network) {
   const auto first = reals({6, 2, 3});
   const auto second = reals({6, 3, 2});
   const auto loss = [&](const auto& w) {
-    const auto hidden = sigmoid(pl::conv(image, w, {.stride = 2, .padding = 2, .dilation = 2, .groups = 2}));
+    const auto hidden =
+        sigmoid(pl::conv(image, w, {.stride = 2, .padding = 2, .dilation = 2, .groups = 2}));
     return log(softmax(pl::conv_transpose(hidden, second, {.stride = 2}), 1)).select(1, 0).mean();
   };
   check_gradient(loss, first);
 }
 
 BOOST_AUTO_TEST_CASE(several_inputs_give_a_tuple) {
-  const auto [dx, dy, unused] =
-      pl::eval(pl::grad([](const auto& x, const auto& y, const auto&) { return (x * y * pl::detach(y)).sum(); }, seq(2, 2), seq(2), seq(3)));
+  const auto [dx, dy, unused] = pl::eval(pl::grad(
+      [](const auto& x, const auto& y, const auto&) { return (x * y * pl::detach(y)).sum(); },
+      seq(2, 2), seq(2), seq(3)));
   BOOST_TEST(holds(dx, {2, 2}, {1, 4, 1, 4}));
   BOOST_TEST(holds(dy, {4, 12}));
   BOOST_TEST(holds(unused, {0, 0, 0}));
@@ -92,7 +96,9 @@ BOOST_AUTO_TEST_CASE(second_derivatives_nest) {
 BOOST_AUTO_TEST_CASE(an_inner_function_may_capture_an_outer_input) {
   const auto point = reals({4});
   check_gradient(
-      [&](const auto& w) { return square(pl::grad([&](const auto& x) { return sin(x * w).sum(); }, point)).sum(); },
+      [&](const auto& w) {
+        return square(pl::grad([&](const auto& x) { return sin(x * w).sum(); }, point)).sum();
+      },
       reals({4}));
 }
 
@@ -109,7 +115,8 @@ BOOST_AUTO_TEST_CASE(boxed_steps_keep_their_gradients) {
 BOOST_AUTO_TEST_CASE(a_run_time_number_of_parts_keeps_its_gradients) {
   const auto cubes = [](const auto& x) { return (pl::cat(0, (x * x).split(2)) * x).sum(); };
   BOOST_TEST(holds(pl::grad(cubes, seq(5)), {3, 12, 27, 48, 75}));
-  BOOST_TEST(holds(pl::grad([&](const auto& x) { return pl::grad(cubes, x).sum(); }, seq(5)), {6, 12, 18, 24, 30}));
+  BOOST_TEST(holds(pl::grad([&](const auto& x) { return pl::grad(cubes, x).sum(); }, seq(5)),
+                   {6, 12, 18, 24, 30}));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -9,7 +9,8 @@ namespace {
 using Exact = long double;
 using Reals = std::tuple<float, double>;
 
-/// Values of every magnitude, dense ones around zero and the multiples of pi / 2, and the special ones.
+/// Values of every magnitude, dense ones around zero and the multiples of pi / 2, and the special
+/// ones.
 template <class T>
 pl::Tensor<T, 1> arguments(unsigned seed) {
   using Limits = std::numeric_limits<T>;
@@ -17,13 +18,23 @@ pl::Tensor<T, 1> arguments(unsigned seed) {
   std::vector<T> values;
   for (int i = 0; i != 40000; ++i) {
     const double fraction = random.real() + random.real() * 0x1p-31;
-    const auto exponent = static_cast<int>(random.between(Limits::min_exponent - Limits::digits, Limits::max_exponent - 1));
+    const auto exponent = static_cast<int>(
+        random.between(Limits::min_exponent - Limits::digits, Limits::max_exponent - 1));
     values.push_back(static_cast<T>(std::ldexp(fraction, exponent)));
     values.push_back(static_cast<T>(fraction * 8));
     values.push_back(static_cast<T>(fraction * Limits::max_exponent));
     values.push_back(static_cast<T>(i * 1.5707963267948966));
   }
-  const std::array<T, 10> special{0, 0.5, 1, 2, 3, 2.5, Limits::max(), Limits::denorm_min(), Limits::infinity(), Limits::quiet_NaN()};
+  const std::array<T, 10> special{0,
+                                  0.5,
+                                  1,
+                                  2,
+                                  3,
+                                  2.5,
+                                  Limits::max(),
+                                  Limits::denorm_min(),
+                                  Limits::infinity(),
+                                  Limits::quiet_NaN()};
   for (std::size_t i = 0; i != 400; ++i) {
     const std::size_t choice = seed == 1 ? i % 20 : i / 20;
     values.push_back(choice < 10 ? special[choice] : -special[choice - 10]);
@@ -34,15 +45,18 @@ pl::Tensor<T, 1> arguments(unsigned seed) {
 template <class T>
 Exact ulps(T actual, Exact exact) {
   using Limits = std::numeric_limits<T>;
-  if (std::isnan(exact) || std::isnan(actual)) return std::isnan(exact) == std::isnan(actual) ? 0 : 1e30;
+  if (std::isnan(exact) || std::isnan(actual))
+    return std::isnan(exact) == std::isnan(actual) ? 0 : 1e30;
   if (actual == static_cast<T>(exact) && std::isinf(actual)) return 0;
-  const int exponent = std::clamp(std::ilogb(exact), Limits::min_exponent - 1, Limits::max_exponent - 1);
+  const int exponent =
+      std::clamp(std::ilogb(exact), Limits::min_exponent - 1, Limits::max_exponent - 1);
   return std::abs(actual - exact) / std::ldexp(Exact{1}, exponent + 1 - Limits::digits);
 }
 
 template <class T, class E>
-void check_bound(const char* name, double bound, const E& e, const std::function<Exact(Exact, Exact)>& exact,
-                 const pl::Tensor<T, 1>& x, const pl::Tensor<T, 1>& y) {
+void check_bound(const char* name, double bound, const E& e,
+                 const std::function<Exact(Exact, Exact)>& exact, const pl::Tensor<T, 1>& x,
+                 const pl::Tensor<T, 1>& y) {
   std::vector<Exact> expected;
   for (Index i = 0; i != x.numel(); ++i) expected.push_back(exact(x(i), y(i)));
   on_every_target([&] {
@@ -53,8 +67,10 @@ void check_bound(const char* name, double bound, const E& e, const std::function
       const Exact error = ulps(result(i), expected[static_cast<std::size_t>(i)]);
       if (error > worst) std::tie(worst, where) = std::pair(error, i);
     }
-    BOOST_TEST_MESSAGE(name << " " << typeid(T).name() << " " << pl::explain(e).target << ": " << worst << " ULP");
-    BOOST_TEST(worst <= bound, name << " is off by " << worst << " ULP at " << x(where) << ", " << y(where));
+    BOOST_TEST_MESSAGE(name << " " << typeid(T).name() << " " << pl::explain(e).target << ": "
+                            << worst << " ULP");
+    BOOST_TEST(worst <= bound,
+               name << " is off by " << worst << " ULP at " << x(where) << ", " << y(where));
     BOOST_TEST(pl::explain(e).vectorized);
   });
 }
@@ -64,7 +80,8 @@ void check_bound(const char* name, double bound, const E& e, const std::function
 BOOST_AUTO_TEST_CASE_TEMPLATE(maths_functions_keep_their_bounds, T, Reals) {
   const auto x = arguments<T>(1);
   const auto y = arguments<T>(2);
-  const auto check = [&](const char* name, double bound, const auto& e, const std::function<Exact(Exact, Exact)>& exact) {
+  const auto check = [&](const char* name, double bound, const auto& e,
+                         const std::function<Exact(Exact, Exact)>& exact) {
     check_bound(name, bound, e, exact, x, y);
   };
   check("sqrt", 0.501, sqrt(x), [](Exact a, Exact) { return std::sqrt(a); });
@@ -77,7 +94,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(maths_functions_keep_their_bounds, T, Reals) {
   check("erf", 2, erf(x), [](Exact a, Exact) { return std::erf(a); });
   check("sigmoid", 3, sigmoid(x), [](Exact a, Exact) { return 1 / (1 + std::exp(-a)); });
   check("pow", 2, pow(x, y), [](Exact a, Exact b) { return std::pow(a, b); });
-  check("pow of a size", 2, pow(abs(x), y), [](Exact a, Exact b) { return std::pow(std::abs(a), b); });
+  check("pow of a size", 2, pow(abs(x), y),
+        [](Exact a, Exact b) { return std::pow(std::abs(a), b); });
   check("floor", 0, floor(x), [](Exact a, Exact) { return std::floor(a); });
   check("ceil", 0, ceil(x), [](Exact a, Exact) { return std::ceil(a); });
   check("round", 0, round(x), [](Exact a, Exact) { return std::nearbyint(a); });

@@ -52,21 +52,24 @@ double reads_of(const X& x, Build build) {
 using Matrix = Tensor<float, 2>;
 
 template <class E>
-constexpr std::array counts{pl::static_plan<E>::operands, pl::static_plan<E>::reductions, pl::static_plan<E>::kernels};
+constexpr std::array counts{pl::static_plan<E>::operands, pl::static_plan<E>::reductions,
+                            pl::static_plan<E>::kernels};
 using Counts = std::array<std::size_t, 3>;
 
-// NOLINTBEGIN(misc-redundant-expression)
 #define M std::declval<Matrix>()
 static_assert(counts<Matrix> == Counts{1, 0, 1});
 static_assert(counts<decltype(M * M + M * 2)> == Counts{3, 0, 1});
-static_assert(counts<decltype(relu((M + M).transpose(0, 1).narrow(0, 1, 2) * M).unfold(0, 2, 1).expand({2, -1, -1, -1}) - 1)> == Counts{3, 0, 1});
+static_assert(counts<decltype(relu((M + M).transpose(0, 1).narrow(0, 1, 2) * M)
+                                  .unfold(0, 2, 1)
+                                  .expand({2, -1, -1, -1}) -
+                              1)> == Counts{3, 0, 1});
 static_assert(counts<decltype((M.unfold(0, 3, 1) * M).sum(-1))> == Counts{2, 1, 1});
 static_assert(counts<decltype(M - M.sum(0, keepdim))> == Counts{2, 1, 2});
-static_assert(counts<decltype(pl::col2im(relu(pl::im2col(M.unsqueeze(0), {.kernel = 8}) * M - 0.1F), {9, 9}, {.kernel = 8}))> == Counts{2, 1, 1});
+static_assert(counts<decltype(pl::col2im(relu(pl::im2col(M.unsqueeze(0), {.kernel = 8}) * M - 0.1F),
+                                         {9, 9}, {.kernel = 8}))> == Counts{2, 1, 1});
 static_assert(pl::static_plan<decltype(M.unfold(0, 3, 1).sum(-1))>::loop_axes == 3);
 static_assert(pl::static_plan<Matrix>::extents == Shape<2>{pl::dynamic, pl::dynamic});
 #undef M
-// NOLINTEND(misc-redundant-expression)
 
 }  // namespace
 
@@ -91,7 +94,9 @@ BOOST_AUTO_TEST_CASE(moves_joins_and_one_reduction_are_one_pass) {
   check_one_pass(x * 2 + pl::cat(-1, -high, low) * x);
   check_one_pass(x.transpose(1, 2).reshape({8, 154, 450}).transpose(0, 2).flatten() + 1);
   check_one_pass(pl::cat(1, x, x).unfold(2, 5, 3).reshape({-1, 7}) * 2);
-  check_one_pass(sqrt(pl::windows(exp(x), {.kernel = 3, .padding = 1}, pl::border::reflect).amax({-2, -1})) + x);
+  check_one_pass(
+      sqrt(pl::windows(exp(x), {.kernel = 3, .padding = 1}, pl::border::reflect).amax({-2, -1})) +
+      x);
   check_one_pass(pl::im2col(x, {.kernel = 3, .stride = 2, .padding = 1}));
   check_one_pass(pl::roll(pl::pad(x, 1, 3, 4), 5, 2).sum(0));
   check_one_pass(pl::cat(0, x, x * 2).sum());
@@ -104,12 +109,15 @@ BOOST_AUTO_TEST_CASE(moves_joins_and_one_reduction_are_one_pass) {
 BOOST_AUTO_TEST_CASE(a_convolution_fuses_with_what_is_around_it) {
   const auto x = seq(2, 32, 90, 100);
   const auto w = seq(32, 32, 3, 3);
-  const auto fused = relu(pl::conv(x * seq(32, 1, 1), w, seq(32), {.padding = 2, .dilation = 2})) + x;
+  const auto fused =
+      relu(pl::conv(x * seq(32, 1, 1), w, seq(32), {.padding = 2, .dilation = 2})) + x;
   check_one_pass(fused);
   check_one_pass(pl::conv_transpose(x, w, seq(32), {.stride = 2}));
   check_one_pass(pl::conv_backward_weight(x, x, w.sizes(), {.padding = 1}));
-  const auto by_hand = (pl::windows(x, {.kernel = 3}).unsqueeze(1) * w.unsqueeze(2).unsqueeze(2)).sum({2, -2, -1});
-  for (const auto& plan : {pl::explain(fused), pl::explain(by_hand), pl::explain(pl::einsum<"abij,cbij->ac">(w, w))}) {
+  const auto by_hand =
+      (pl::windows(x, {.kernel = 3}).unsqueeze(1) * w.unsqueeze(2).unsqueeze(2)).sum({2, -2, -1});
+  for (const auto& plan :
+       {pl::explain(fused), pl::explain(by_hand), pl::explain(pl::einsum<"abij,cbij->ac">(w, w))}) {
     BOOST_TEST(plan.text.find("register-tiled contraction") != std::string::npos, plan);
   }
   BOOST_TEST(agree(by_hand, pl::conv(x, w), 1e-5));
@@ -125,7 +133,8 @@ BOOST_AUTO_TEST_CASE(row_statistics_are_computed_once_a_row) {
     check_one_pass(softmax(x, -1));
     check_one_pass(x / x.stddev(-1, keepdim));
     // A row's last vector overlaps the one before it.
-    BOOST_TEST(reads_of(x, [&](const auto& counted) { return x / counted.amax(1, keepdim); }) <= 1.25);
+    BOOST_TEST(reads_of(x, [&](const auto& counted) { return x / counted.amax(1, keepdim); }) <=
+               1.25);
   }
 }
 
@@ -134,12 +143,14 @@ BOOST_AUTO_TEST_CASE(a_costly_value_that_no_tile_covers_is_stored) {
   check_plan(x - x.mean(), 2, 4);
   BOOST_TEST(reads_of(x, [&](const auto& counted) { return x - counted.mean(); }) <= 1.01);
   BOOST_TEST(reads_of(x, [&](const auto& counted) { return x - counted.sum(0, keepdim); }) <= 1.25);
-  BOOST_TEST(reads_of(x, [](const auto& counted) { return counted.sum(0).unfold(0, 30, 1) + 1; }) <= 1.25);
+  BOOST_TEST(reads_of(x, [](const auto& counted) { return counted.sum(0).unfold(0, 30, 1) + 1; }) <=
+             1.25);
   check_plan(pl::materialize(x * 2) + 1, 2, 4'000'000);
 
   const auto image = seq(1, 16, 200, 200);
   const auto w = seq(16, 16, 3, 3);
-  BOOST_TEST(pl::explain(pl::conv(relu(pl::conv(image, w)), w)).temporary_bytes <= 16 * 198 * 198 * 4);
+  BOOST_TEST(pl::explain(pl::conv(relu(pl::conv(image, w)), w)).temporary_bytes <=
+             16 * 198 * 198 * 4);
 }
 
 BOOST_AUTO_TEST_CASE(long_windows_cost_little_and_lose_nothing) {
@@ -149,14 +160,17 @@ BOOST_AUTO_TEST_CASE(long_windows_cost_little_and_lose_nothing) {
   x(100) = 1e30F;
   for (const Index size : {48, 1000, 40'001}) {
     for (const Index step : {1, 3}) {
-      const auto [sums, peaks] = pl::eval(x.unfold(0, size, step).sum(-1), x.unfold(0, size, step).amax(-1));
+      const auto [sums, peaks] =
+          pl::eval(x.unfold(0, size, step).sum(-1), x.unfold(0, size, step).amax(-1));
       for (Index i = 0; i < sums.numel(); i += random.between(1, size / 8)) {
         const auto window = to_reference(x.narrow(0, i * step, size));
         BOOST_TEST(same(sums(i), window.sum({0}), 1e-7));
         BOOST_TEST(same(peaks(i), window.amax({0})));
       }
     }
-    BOOST_TEST(reads_of(x, [size](const auto& counted) { return counted.unfold(0, size, 1).sum(-1); }) <= 4);
+    BOOST_TEST(reads_of(x, [size](const auto& counted) {
+                 return counted.unfold(0, size, 1).sum(-1);
+               }) <= 4);
   }
 }
 
@@ -216,7 +230,9 @@ BOOST_AUTO_TEST_CASE(shared_steps_do_not_explode) {
 }
 
 BOOST_AUTO_TEST_CASE(sharing_at_other_positions_does_not_explode) {
-  const auto smooth = [](const auto& y) { return (pl::roll(y, 1, 0) + pl::roll(y, -1, 1) + y.transpose(0, 1)) / 3; };
+  const auto smooth = [](const auto& y) {
+    return (pl::roll(y, 1, 0) + pl::roll(y, -1, 1) + y.transpose(0, 1)) / 3;
+  };
   for (const Index n : {5, 300}) {
     Tensor expected = seq(n, n);
     pl::Lazy<float, 2> lazy = pl::eval(expected);
@@ -249,7 +265,8 @@ BOOST_AUTO_TEST_CASE(map_sees_only_real_elements) {
   on_every_target([&] {
     for (Index columns = 1; columns != 8; ++columns) {
       const auto mapped = pl::map(checked, seq(5, 7).narrow(1, 0, columns));
-      BOOST_TEST(agree(pl::pad(mapped, 1, 2, 2).sum(0), pl::pad(seq(5, 7).narrow(1, 0, columns), 1, 2, 2).sum(0)));
+      BOOST_TEST(agree(pl::pad(mapped, 1, 2, 2).sum(0),
+                       pl::pad(seq(5, 7).narrow(1, 0, columns), 1, 2, 2).sum(0)));
       BOOST_TEST(mapped.select(0, 0).sum().item() == columns * (columns + 1) / 2);
       BOOST_TEST(!pl::explain(mapped).vectorized);
     }

@@ -51,7 +51,8 @@ class Guarded {
  public:
   explicit Guarded(Index count)
       : bytes_((static_cast<std::size_t>(count) * sizeof(float) / page_ + 3) * page_),
-        all_(static_cast<std::byte*>(mmap(nullptr, bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+        all_(static_cast<std::byte*>(
+            mmap(nullptr, bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
     BOOST_TEST_REQUIRE(mprotect(all_ + page_, bytes_ - 2 * page_, PROT_READ | PROT_WRITE) == 0);
   }
   Guarded(const Guarded&) = delete;
@@ -138,10 +139,12 @@ BOOST_AUTO_TEST_CASE(no_access_leaves_the_arrays) {
       const std::vector<Matrix> expected = samples(values);
       for (const bool at_end : {false, true}) {
         const Guarded input(values.numel());
-        const std::vector<Matrix> guarded = samples(input.flush(values.sizes(), at_end).assign(values));
+        const std::vector<Matrix> guarded =
+            samples(input.flush(values.sizes(), at_end).assign(values));
         for (std::size_t i = 0; i != guarded.size(); ++i) {
           const Guarded output(guarded[i].numel());
-          BOOST_TEST(agree(output.flush(guarded[i].sizes(), at_end).assign(guarded[i]), expected[i]));
+          BOOST_TEST(
+              agree(output.flush(guarded[i].sizes(), at_end).assign(guarded[i]), expected[i]));
         }
       }
     }
@@ -167,31 +170,54 @@ BOOST_AUTO_TEST_CASE(long_chains_fit_a_small_stack) {
 
 BOOST_AUTO_TEST_CASE(hostile_numbers_give_a_result_or_an_error) {
   constexpr Index most = std::numeric_limits<Index>::max();
-  const std::array<Index, 9> numbers{0, -1, 1, 2, Index{1} << 31, Index{1} << 62, most, -most, -most - 1};
+  const std::array<Index, 9> numbers{0,    -1,    1,        2, Index{1} << 31, Index{1} << 62,
+                                     most, -most, -most - 1};
   const auto x = pl::ones({4, 6}) * Tensor(pl::ones({4, 6}));
   const Tensor memory = x;
   using Build = std::function<Matrix(Index, Index, Index)>;
-  const auto window = [](Index a, Index b, Index c) { return pl::Window<1>{.kernel = 2, .stride = a, .padding = b, .dilation = c}; };
+  const auto window = [](Index a, Index b, Index c) {
+    return pl::Window<1>{.kernel = 2, .stride = a, .padding = b, .dilation = c};
+  };
   // Each gives only zeros and ones.
   const std::vector<Build> builds{
       [&](Index a, Index b, Index c) { return x.narrow(a, b, c); },
       [&](Index a, Index b, Index c) { return x.slice(1, a, b, c).slice(1, 0, b, c); },
-      [&](Index a, Index b, Index c) { return memory.slice(0, a, b, c).unfold(0, 1, c).select(2, 0); },
+      [&](Index a, Index b, Index c) {
+        return memory.slice(0, a, b, c).unfold(0, 1, c).select(2, 0);
+      },
       [&](Index a, Index b, Index c) { return x.unfold(a, b, c).select(0, -1); },
       [&](Index a, Index b, Index c) { return x.diagonal(a, b, c).unsqueeze(0); },
-      [&](Index a, Index b, Index c) { return x.select(1, 0).unsqueeze(1).expand({a, -1, b}).select(1, c); },
+      [&](Index a, Index b, Index c) {
+        return x.select(1, 0).unsqueeze(1).expand({a, -1, b}).select(1, c);
+      },
       [&](Index a, Index b, Index c) { return x.reshape({a, b, c}).select(0, 0); },
       [&](Index a, Index b, Index c) { return memory.as_strided({2, a}, {1, b}, c); },
       [&](Index a, Index b, Index c) { return pl::roll(x.chunk(a)[b], c, 1); },
       [&](Index a, Index b, Index c) { return x.split(a, b)[c]; },
       [&](Index a, Index b, Index c) { return pl::pad(x, a, b, c); },
-      [&](Index a, Index b, Index c) { return pl::pad(x, 1, b, c, static_cast<pl::border>(a & 3)); },
+      [&](Index a, Index b, Index c) {
+        return pl::pad(x, 1, b, c, static_cast<pl::border>(a & 3));
+      },
       [&](Index a, Index b, Index c) { return pl::im2col(x, window(a, b, c)); },
-      [&](Index a, Index b, Index c) { return pl::im2col(x, pl::Window<1>{.kernel = a, .stride = b, .blocks = c}); },
-      [&](Index a, Index b, Index c) { return pl::col2im(pl::im2col(x, window(a, b, c)), {6}, window(a, b, c), pl::merge::max); },
-      [&](Index a, Index b, Index c) { return pl::col2im(x.narrow(1, 0, 1), {a}, {.kernel = 2, .stride = b, .dilation = c, .blocks = 1}); },
-      [&](Index a, Index b, Index c) { return minimum(pl::conv(x, pl::ones({1, 4, 2}), {.stride = a, .padding = b, .dilation = c}), 1); },
-      [&](Index a, Index b, Index c) { return minimum(pl::conv_transpose(x, pl::ones({4, 1, 2}), {.stride = a, .padding = b, .dilation = c}), 1); },
+      [&](Index a, Index b, Index c) {
+        return pl::im2col(x, pl::Window<1>{.kernel = a, .stride = b, .blocks = c});
+      },
+      [&](Index a, Index b, Index c) {
+        return pl::col2im(pl::im2col(x, window(a, b, c)), {6}, window(a, b, c), pl::merge::max);
+      },
+      [&](Index a, Index b, Index c) {
+        return pl::col2im(x.narrow(1, 0, 1), {a},
+                          {.kernel = 2, .stride = b, .dilation = c, .blocks = 1});
+      },
+      [&](Index a, Index b, Index c) {
+        return minimum(pl::conv(x, pl::ones({1, 4, 2}), {.stride = a, .padding = b, .dilation = c}),
+                       1);
+      },
+      [&](Index a, Index b, Index c) {
+        return minimum(
+            pl::conv_transpose(x, pl::ones({4, 1, 2}), {.stride = a, .padding = b, .dilation = c}),
+            1);
+      },
   };
   for (std::size_t i = 0; i != builds.size(); ++i) {
     int results = 0;
@@ -202,7 +228,8 @@ BOOST_AUTO_TEST_CASE(hostile_numbers_give_a_result_or_an_error) {
         value = e(-1, -1) * e(0, 0) + e(0, e.size(1) / 2) * 2;
       };
       if (!refuses(read)) ++results;
-      BOOST_TEST((value == 0 || value == 1 || value == 2 || value == 3), "build " << i << ", numbers " << n);
+      BOOST_TEST((value == 0 || value == 1 || value == 2 || value == 3),
+                 "build " << i << ", numbers " << n);
     }
     BOOST_TEST(results > 0, "build " << i);
   }

@@ -13,8 +13,8 @@ template <int N, class T = float>
 using Tensor = Eigen::Tensor<T, N, Eigen::RowMajor>;
 
 template <class... Is>
-Eigen::array<Eigen::Index, sizeof...(Is)> list(Is... values) {
-  return {values...};
+auto list(Is... values) {
+  return Eigen::DSizes<Eigen::Index, sizeof...(Is)>(values...);
 }
 
 template <class T = float, class... Is>
@@ -40,7 +40,9 @@ Timing scale_bias() {
   const auto x = input(1, 32, 64, 3136);
   const auto s = input(2, 1, 64, 1);
   const auto b = input(3, 1, 64, 1);
-  return assigned([&] { return (x * s.broadcast(list(32, 1, 3136)) + b.broadcast(list(32, 1, 3136))).cwiseMax(0.0F); });
+  return assigned([&] {
+    return (x * s.broadcast(list(32, 1, 3136)) + b.broadcast(list(32, 1, 3136))).cwiseMax(0.0F);
+  });
 }
 
 Timing transpose_add() {
@@ -54,7 +56,9 @@ Timing hwc_to_chw() {
   const auto m = input(2, 3, 1);
   const auto s = input(3, 3, 1);
   const auto plane = list(1, 1080 * 1920);
-  return assigned([&] { return (x.shuffle(list(1, 0)).cast<float>() - m.broadcast(plane)) * s.broadcast(plane); });
+  return assigned([&] {
+    return (x.shuffle(list(1, 0)).cast<float>() - m.broadcast(plane)) * s.broadcast(plane);
+  });
 }
 
 Timing stencil() {
@@ -68,7 +72,10 @@ Timing rope() {
   const auto c = input(2, 1, 1024, 128);
   const auto s = input(3, 1, 1024, 128);
   const auto half = [&](int start) { return x.slice(list(0, 0, start), list(64, 1024, 64)); };
-  return assigned([&] { return x * c.broadcast(list(64, 1, 1)) + (-half(64)).concatenate(half(0), 2) * s.broadcast(list(64, 1, 1)); });
+  return assigned([&] {
+    return x * c.broadcast(list(64, 1, 1)) +
+           (-half(64)).concatenate(half(0), 2) * s.broadcast(list(64, 1, 1));
+  });
 }
 
 Timing fir() {
@@ -79,7 +86,9 @@ Timing fir() {
 
 Timing max_pool() {
   const auto x = input(1, 512, 112, 112);
-  const auto at = [&](int i, int j) { return x.stridedSlice(list(0, i, j), list(512, i + 109, j + 109), list(1, 2, 2)); };
+  const auto at = [&](int i, int j) {
+    return x.stridedSlice(list(0, i, j), list(512, i + 109, j + 109), list(1, 2, 2));
+  };
   const auto row = [&](int i) { return at(i, 0).cwiseMax(at(i, 1)).cwiseMax(at(i, 2)); };
   return assigned([&] { return row(0).cwiseMax(row(1)).cwiseMax(row(2)); });
 }
@@ -91,7 +100,8 @@ Timing im2col() {
   Tensor<4> out(512, 9, 56, 56);
   return timed(out, [&] {
     padded = x.pad(padding);
-    for (int tap = 0; tap != 9; ++tap) out.chip(tap, 1) = padded.slice(list(0, tap / 3, tap % 3), list(512, 56, 56));
+    for (int tap = 0; tap != 9; ++tap)
+      out.chip(tap, 1) = padded.slice(list(0, tap / 3, tap % 3), list(512, 56, 56));
   });
 }
 
@@ -106,6 +116,14 @@ Timing box3d() {
 
 int main(int argc, char** argv) {
   peer::report("Eigen", argc > 1 ? argv[1] : "",
-               {{"chain", chain}, {"scale_bias", scale_bias}, {"transpose_add", transpose_add}, {"hwc_to_chw", hwc_to_chw},
-                {"stencil", stencil}, {"rope", rope}, {"fir", fir}, {"max_pool", max_pool}, {"im2col", im2col}, {"box3d", box3d}});
+               {{"chain", chain},
+                {"scale_bias", scale_bias},
+                {"transpose_add", transpose_add},
+                {"hwc_to_chw", hwc_to_chw},
+                {"stencil", stencil},
+                {"rope", rope},
+                {"fir", fir},
+                {"max_pool", max_pool},
+                {"im2col", im2col},
+                {"box3d", box3d}});
 }

@@ -33,7 +33,9 @@ def col2im(c: Array, size: int, kernel: int, stride: int, padding: int) -> Array
         return k - padding, size - (k - padding) - stride * (blocks - 1) - 1, stride - 1
 
     none = (0, 0, 0)
-    return sum(lax.pad(apart[:, :, i, j], 0.0, [none, none, placed(i), placed(j)]) for i, j in taps(kernel))
+    return sum(
+        lax.pad(apart[:, :, i, j], 0.0, [none, none, placed(i), placed(j)]) for i, j in taps(kernel)
+    )
 
 
 def overlap_add(f: Array, w: Array) -> Array:
@@ -62,10 +64,14 @@ SPELLINGS: dict[str, Callable[..., Array]] = {
     "scale_bias": lambda x, s, b: jax.nn.relu(x * s + b),
     "transpose_add": lambda a, b: b + a.T,
     "hwc_to_chw": lambda x, m, s: (x.transpose(2, 0, 1).astype(jnp.float32) - m) * s,
-    "stencil": lambda u: u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:] - 4 * u[1:-1, 1:-1],
+    "stencil": lambda u: (
+        u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:] - 4 * u[1:-1, 1:-1]
+    ),
     "rope": rope,
     "fir": lambda x, w: sum(x[k : k + len(x) - 30] * w[k] for k in range(31)),
-    "max_pool": lambda x: functools.reduce(jnp.maximum, (x[..., i : i + 109 : 2, j : j + 109 : 2] for i, j in taps(3))),
+    "max_pool": lambda x: functools.reduce(
+        jnp.maximum, (x[..., i : i + 109 : 2, j : j + 109 : 2] for i, j in taps(3))
+    ),
     "im2col": im2col,
     "col2im": lambda c: col2im(c, 56, 3, 1, 1),
     "col2im_s2": lambda c: col2im(c, 128, 4, 2, 1),

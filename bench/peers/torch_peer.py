@@ -55,17 +55,27 @@ SPELLINGS: dict[str, list[Callable[..., Tensor]]] = {
     "im2col": [lambda x: F.unfold(x, 3, padding=1)],
     "col2im": [lambda c: F.fold(c, (56, 56), 3, padding=1)],
     "col2im_s2": [lambda c: F.fold(c, (128, 128), 4, stride=2, padding=1)],
-    "overlap_add": [lambda f, w: aten.unfold_backward(f * w, [8191 * 256 + 1024], 0, 1024, 256), overlap_add_by_shifts],
+    "overlap_add": [
+        lambda f, w: aten.unfold_backward(f * w, [8191 * 256 + 1024], 0, 1024, 256),
+        overlap_add_by_shifts,
+    ],
     "patch_filter": [lambda x, w, n: F.fold((F.unfold(x, 8) * w - 0.1).relu_(), (512, 512), 8) / n],
-    "box3d": [lambda x: x.unfold(0, 3, 1).unfold(1, 3, 1).unfold(2, 3, 1).sum((3, 4, 5)), box3d_by_axes],
+    "box3d": [
+        lambda x: x.unfold(0, 3, 1).unfold(1, 3, 1).unfold(2, 3, 1).sum((3, 4, 5)),
+        box3d_by_axes,
+    ],
     "conv2d_dilated": [lambda x, w, b: F.conv2d(x, w, b, padding=2, dilation=2).relu_()],
     "conv3d_dilated": [lambda x, w, b: F.conv3d(x, w, b, padding=2, dilation=2).relu_()],
 }
 
 # `torch.compile` hands these to the same libraries.
 EAGER_ONLY: dict[str, Callable[..., Tensor]] = {
-    "conv_backward_input": lambda g, w: torch.nn.grad.conv2d_input(g.shape, w, g, padding=2, dilation=2),
-    "conv_backward_weight": lambda g, x: torch.nn.grad.conv2d_weight(x, (64, 64, 3, 3), g, padding=2, dilation=2),
+    "conv_backward_input": lambda g, w: torch.nn.grad.conv2d_input(
+        g.shape, w, g, padding=2, dilation=2
+    ),
+    "conv_backward_weight": lambda g, x: torch.nn.grad.conv2d_weight(
+        x, (64, 64, 3, 3), g, padding=2, dilation=2
+    ),
     "conv_stride2": lambda x, w: F.conv2d(x, w, stride=2, padding=1),
     "conv_3_channels": lambda x, w: F.conv2d(x, w, stride=2, padding=3),
     "conv_depthwise": lambda x, w: F.conv2d(x, w, padding=1, groups=128),
@@ -74,8 +84,12 @@ EAGER_ONLY: dict[str, Callable[..., Tensor]] = {
 }
 
 COLUMN_MATRIX: dict[str, Callable[..., Tensor]] = {
-    "conv2d_dilated": lambda x, w, b: aten.slow_conv_dilated2d(x, w, [3, 3], b, 1, 2, 2).relu_(),
-    "conv3d_dilated": lambda x, w, b: aten.slow_conv_dilated3d(x, w, [3, 3, 3], b, 1, 2, 2).relu_(),
+    "conv2d_dilated": lambda x, w, b: aten.slow_conv_dilated2d(
+        x, w, [3, 3], b, [1, 1], [2, 2], [2, 2]
+    ).relu_(),
+    "conv3d_dilated": lambda x, w, b: aten.slow_conv_dilated3d(
+        x, w, [3] * 3, b, [1] * 3, [2] * 3, [2] * 3
+    ).relu_(),
 }
 
 

@@ -69,7 +69,9 @@ def report(contestants: Contestants) -> None:
     for name, shapes in SHAPES.items():
         if not re.search(sys.argv[1], name):
             continue
-        inputs = [make_input(s, i + 1, name == "hwc_to_chw" and i == 0) for i, s in enumerate(shapes)]
+        inputs = [
+            make_input(s, i + 1, name == "hwc_to_chw" and i == 0) for i, s in enumerate(shapes)
+        ]
         for peer, call in contestants(name, inputs):
             row = {"peer": peer, "name": name, "digest": digest(call())}
             print(json.dumps(row | {"milliseconds": median_milliseconds(call)}), flush=True)

@@ -14,7 +14,8 @@ using peer::Timing;
 
 template <class T = float, class... Is>
 auto input(int seed, Is... sizes) {
-  return peer::filled(xt::xtensor<T, sizeof...(Is)>::from_shape({static_cast<std::size_t>(sizes)...}), seed);
+  return peer::filled(
+      xt::xtensor<T, sizeof...(Is)>::from_shape({static_cast<std::size_t>(sizes)...}), seed);
 }
 
 template <std::size_t N, class Build>
@@ -53,7 +54,9 @@ Timing hwc_to_chw() {
 
 Timing stencil() {
   const auto u = input(1, 2048, 2048);
-  const auto at = [&](int row, int column) { return xt::view(u, xt::range(row, row + 2046), xt::range(column, column + 2046)); };
+  const auto at = [&](int row, int column) {
+    return xt::view(u, xt::range(row, row + 2046), xt::range(column, column + 2046));
+  };
   return assigned<2>([&] { return at(0, 1) + at(2, 1) + at(1, 0) + at(1, 2) - 4.0F * at(1, 1); });
 }
 
@@ -61,5 +64,9 @@ Timing stencil() {
 
 int main(int argc, char** argv) {
   peer::report("xtensor", argc > 1 ? argv[1] : "",
-               {{"chain", chain}, {"scale_bias", scale_bias}, {"transpose_add", transpose_add}, {"hwc_to_chw", hwc_to_chw}, {"stencil", stencil}});
+               {{"chain", chain},
+                {"scale_bias", scale_bias},
+                {"transpose_add", transpose_add},
+                {"hwc_to_chw", hwc_to_chw},
+                {"stencil", stencil}});
 }

@@ -5,10 +5,12 @@ namespace {
 
 /// The smallest tile buffer holds this many elements of any type.
 constexpr Index most_slack = 128;
+constexpr Index least_cold_bytes = Index{4} << 20U;
 
 Index reach(const Form& form, Extents extents) {
   Index span = 0;
-  for (std::size_t i = 0; i != extents.size(); ++i) span += magnitude(form.step[i]) * (extents[i] - 1);
+  for (std::size_t i = 0; i != extents.size(); ++i)
+    span += magnitude(form.step[i]) * (extents[i] - 1);
   return span;
 }
 
@@ -28,7 +30,8 @@ bool share(Feed& feed, const Link& link, Extents extents) {
     corner *= slack[axis] + 1;
     if (corner > most_slack) return false;
   }
-  for (std::size_t axis = 0; axis != link.forms.size(); ++axis) feed.forms[axis].origin = origin[axis];
+  for (std::size_t axis = 0; axis != link.forms.size(); ++axis)
+    feed.forms[axis].origin = origin[axis];
   feed.slack = slack;
   return true;
 }
@@ -45,7 +48,8 @@ void group_links(Graph& graph, Body& body) {
   std::size_t used = 0;
   for (Link* link : std::span(staged).first(count)) {
     link->feed = 0;
-    while (link->feed != used && !share(feeds[link->feed], *link, body.loops.extents())) ++link->feed;
+    while (link->feed != used && !share(feeds[link->feed], *link, body.loops.extents()))
+      ++link->feed;
     if (link->feed == used) feeds[used++] = {link->stage, graph.keep(link->forms)};
   }
   body.feeds = feeds.first(used);
@@ -85,10 +89,13 @@ void inherit_grain(Body& body, const Feed& feed) {
       const Index step = magnitude(form.step[i]);
       if (step == 0) continue;
       body.grain.want(i, ceil_div(stage.grain.extent[axis], step));
+      if (step == 1)
+        body.grain.period[i] = std::max(body.grain.period[i], stage.grain.period[axis]);
       if (contains(stage.grain.whole, axis)) body.grain.whole |= axis_bit(i);
       // Neighbouring tiles both compute the halo that other loops add, so keep it a small part.
       const Index halo = reach(form, extents) + feed.slack[axis] - step * (extents[i] - 1);
-      if (halo >= step) body.grain.want(i, std::min(halo / step, Index{1} << 20U) * (stage.holds_costly ? 16 : 4));
+      if (halo >= step)
+        body.grain.want(i, std::min(halo / step, Index{1} << 20U) * (stage.holds_costly ? 16 : 4));
     }
   }
   if (stage.holds_costly) {
@@ -102,22 +109,29 @@ void want_register_tiles(Body& body) {
   const AxisSet left = loops_read_by(body.links[0].forms, extents.size());
   const AxisSet right = loops_read_by(body.links[1].forms, extents.size());
   const AxisSet outputs = first_axes(body.outputs);
-  const auto count = [&](AxisSet set) {
+  // A merge asks for the short axes, such as a kernel's, one index at a time; so they count last.
+  constexpr Index long_axis = 8;
+  const auto count = [&](AxisSet set, Index least = 1) {
     Index product = 1;
-    for (std::size_t i = 0; i != extents.size(); ++i) product *= contains(set, i) ? extents[i] : 1;
+    for (std::size_t i = 0; i != extents.size(); ++i)
+      product *= contains(set, i) && extents[i] >= least ? extents[i] : 1;
     return product;
   };
   const auto want = [&](AxisSet set, Index elements) {
     Axes order{};
-    for (std::size_t i = 0; i != extents.size(); ++i) order[i] = contains(set, i) ? 1 : 0;
+    for (std::size_t i = 0; i != extents.size(); ++i)
+      order[i] = !contains(set, i) ? 0 : extents[i] < long_axis ? 2 : 1;
     body.grain.want_run(extents, order, elements);
   };
   const AxisSet rows = outputs & left & ~right;
   const AxisSet columns = outputs & right & ~left;
   if (count(rows) < 3 || count(columns) < 3) return;
   constexpr Index side = 256;
-  want(rows, side * side / std::min(side, count(columns)));
-  want(columns, side * side / std::min(side, count(rows)));
+  want(rows, side * side / std::clamp(count(columns, long_axis), long_axis, side));
+  want(columns, side * side / std::clamp(count(rows, long_axis), long_axis, side));
+  const AxisSet shorter = count(rows) < count(columns) ? rows : columns;
+  if (count(shorter) <= side / 2) body.grain.whole |= shorter;
+  for (std::size_t i = body.outputs; i != extents.size(); ++i) body.grain.want(i, long_axis);
   want(~outputs, side);
 }
 
@@ -147,13 +161,15 @@ Index Feed::volume(const Axes& tile, std::size_t loops) const {
 
 void Body::analyse(Graph& graph) {
   group_links(graph, *this);
-  forwards = operation.kernel == nullptr && !feeds.empty() && renames_axes(links[0], loops.extents());
+  forwards =
+      operation.kernel == nullptr && !feeds.empty() && renames_axes(links[0], loops.extents());
   grain = {};
   for (const Feed& feed : feeds) inherit_grain(*this, feed);
-  for (const Link& link : links) {
-    if (link.stage == nullptr) {
-      grain.want_run(loops.extents(), link.forms[0].step, taps() == 1 || contracts ? 128 : 1024);
-    }
+  for (std::size_t k = 0; k != links.size(); ++k) {
+    if (links[k].stage != nullptr) continue;
+    const Form& address = links[k].forms[0];
+    grain.want_run(loops.extents(), address.step, taps() == 1 || contracts ? 128 : 1024);
+    if (reach(address, loops.extents()) >= least_cold_bytes) operation.cold |= 2U << k;
   }
   if (contracts) want_register_tiles(*this);
 }

@@ -15,12 +15,14 @@ struct Form {
   /// Adds `factor * other`.
   void add(const Form& other, Index factor, std::size_t loops) {
     origin = wrapping_mul_add(factor, other.origin, origin);
-    for (std::size_t i = 0; i != loops; ++i) step[i] = wrapping_mul_add(factor, other.step[i], step[i]);
+    for (std::size_t i = 0; i != loops; ++i)
+      step[i] = wrapping_mul_add(factor, other.step[i], step[i]);
   }
 
   Index at(const Region& region) const {
     Index value = origin;
-    for (std::size_t i = 0; i != region.rank; ++i) value = wrapping_mul_add(step[i], region.origin[i], value);
+    for (std::size_t i = 0; i != region.rank; ++i)
+      value = wrapping_mul_add(step[i], region.origin[i], value);
     return value;
   }
 };

@@ -77,7 +77,8 @@ const Source& coalesced(Graph& graph, const Source& memory) {
 const Source& reshaped(Graph& graph, const Source& source, Extents sizes) {
   const Source& input = source.kind == Source::Kind::reshaped ? *source.input : source;
   if (std::ranges::equal(input.sizes, sizes)) return input;
-  if (input.kind != Source::Kind::memory) return layered(graph, Source::Kind::reshaped, input, sizes, {});
+  if (input.kind != Source::Kind::memory)
+    return layered(graph, Source::Kind::reshaped, input, sizes, {});
   const auto strides = graph.array<Index>(sizes.size());
   if (view_strides(input.sizes, input.strides, sizes, strides)) {
     return strided(graph, input, input.data, sizes, strides);
@@ -116,15 +117,18 @@ const Source& Graph::constant(const void* value, Index element_bytes, Extents si
 }
 
 const Source& Graph::source(const Stage& stage, Extents sizes) {
-  const Source& plain = make<Source>(Source{
-      .kind = Source::Kind::stage, .sizes = stage.sizes, .element_bytes = stage.element_bytes, .stage = &stage});
+  const Source& plain = make<Source>(Source{.kind = Source::Kind::stage,
+                                            .sizes = stage.sizes,
+                                            .element_bytes = stage.element_bytes,
+                                            .stage = &stage});
   return reshaped(*this, plain, sizes);
 }
 
 const Source& Graph::operand(const Operand& operand, Extents sizes) {
   const Source* source =
       operand.lower == nullptr ? &memory(operand.memory) : &operand.lower(*this, operand.node);
-  for (const MoveRef& move : std::views::reverse(operand.moves)) source = &add_move(*this, *source, move);
+  for (const MoveRef& move : std::views::reverse(operand.moves))
+    source = &add_move(*this, *source, move);
   return add_move(*this, *source, {MoveRef::Kind::broadcast, sizes, {}});
 }
 

@@ -61,7 +61,9 @@ class Graph {
   const Source& memory(const MemoryRef& memory);
   /// One value, repeated.
   const Source& constant(const void* value, Index element_bytes, Extents sizes);
-  const Source& empty(Index element_bytes, Extents sizes) { return constant(nullptr, element_bytes, sizes); }
+  const Source& empty(Index element_bytes, Extents sizes) {
+    return constant(nullptr, element_bytes, sizes);
+  }
   /// The stage, seen with `sizes`, of which its own axes may be a finer cut.
   const Source& source(const Stage& stage, Extents sizes);
   /// An operand under its moves, broadcast to `sizes`.

@@ -74,7 +74,8 @@ struct Placement {
   Placement of(const Region& part, const Region& region) const {
     Placement placement = *this;
     for (std::size_t axis = 0; axis != region.rank; ++axis) {
-      placement.data = advance(placement.data, part.origin[axis] - region.origin[axis], stride[axis]);
+      placement.data =
+          advance(placement.data, part.origin[axis] - region.origin[axis], stride[axis]);
     }
     return placement;
   }

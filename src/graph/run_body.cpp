@@ -9,6 +9,7 @@ namespace {
 
 /// Results in a tile that reads stages: its buffers then stay in the nearer caches.
 constexpr Index staged_tile_volume = 8192;
+constexpr Index most_reuse = 32;
 /// Beyond this many taps, partial sums are kept apart and added in a tree.
 constexpr Index long_fold = 4096;
 constexpr Index least_radix = 32;
@@ -28,7 +29,9 @@ Index partial_bytes(const Body& body, Index capacity) {
 
 Index shared_bytes(const Body& body) {
   const Index results = std::min(volume(body.output_sizes()), most_shared_results);
-  return partial_levels(body) == 0 ? 0 : round_up(shared_parts * results * body.element_bytes, cache_line);
+  return partial_levels(body) == 0
+             ? 0
+             : round_up(shared_parts * results * body.element_bytes, cache_line);
 }
 
 Index workspace_bytes(const Body& body) {
@@ -71,8 +74,8 @@ class BodyRun {
     const Tiles chunks(loops, tile_, body_.outputs, loops.rank);
     if (chunks.count() == 1) return run_tile(worker, loops, to, accumulate);
     const Region results{body_.outputs, loops.origin, loops.extent};
-    if (worker.can_share() && partial_levels(body_) != 0 && results.volume() <= most_shared_results &&
-        loops.volume() >= least_shared_work) {
+    if (worker.can_share() && partial_levels(body_) != 0 &&
+        results.volume() <= most_shared_results && loops.volume() >= least_shared_work) {
       return fold_shared(worker, loops, chunks, to, accumulate);
     }
     if (worker.surveying()) return survey(worker, loops, chunks, to);
@@ -99,7 +102,8 @@ class BodyRun {
       const Region needed = feed.footprint(typical);
       if (needed.contains(feed.footprint(loops))) worker.fetch(*feed.stage, needed, leases[i]);
     }
-    worker.for_each(loops, chunks, [&](const Region& chunk) { run_tile(worker, chunk, to, false); });
+    worker.for_each(loops, chunks,
+                    [&](const Region& chunk) { run_tile(worker, chunk, to, false); });
   }
 
   void fold_range(Worker& worker, const Region& results, const Tiles& chunks, Range range,
@@ -114,7 +118,8 @@ class BodyRun {
         std::ceil(std::pow(static_cast<double>(range.count), 1 / static_cast<double>(levels + 1))));
     const Index offset = workspace_bytes(body_) + shared_bytes(body_) +
                          (levels - 1) * partial_bytes(body_, worker.capacity());
-    const auto partial = Placement::dense(advance(worker.scratch(owner_), 1, offset), results, body_.element_bytes);
+    const auto partial =
+        Placement::dense(advance(worker.scratch(owner_), 1, offset), results, body_.element_bytes);
     for (Index n = 0; n != parts; ++n) {
       fold_range(worker, results, chunks, range.part(n, parts), partial, false, levels - 1);
       worker.fold(*body_.operation.reducer, results, to, partial, 1, 0, accumulate || n != 0);
@@ -126,14 +131,15 @@ class BodyRun {
     const Region results{body_.outputs, loops.origin, loops.extent};
     const Index parts = std::min(shared_parts, chunks.count());
     const Index part_bytes = results.volume() * body_.element_bytes;
-    const auto partials =
-        Placement::dense(advance(worker.scratch(owner_), 1, workspace_bytes(body_)), results, body_.element_bytes);
+    const auto partials = Placement::dense(
+        advance(worker.scratch(owner_), 1, workspace_bytes(body_)), results, body_.element_bytes);
     worker.share(parts, [&](Worker& helper, Index n) {
       Placement partial = partials;
       partial.data = advance(partial.data, n, part_bytes);
       if (helper.surveying()) {
         // Each task starts with empty buffers.
-        return helper.for_each(loops, chunks, [&](const Region& chunk) { run_tile(helper, chunk, partial, false); });
+        return helper.for_each(
+            loops, chunks, [&](const Region& chunk) { run_tile(helper, chunk, partial, false); });
       }
       fold_range(helper, results, chunks, Range{0, chunks.count()}.part(n, parts), partial, false,
                  partial_levels(body_));
@@ -169,7 +175,8 @@ class BodyRun {
     nest.element_bytes[0] = body_.element_bytes;
     for (std::size_t k = 1; k != nest.arrays; ++k) {
       const Link& link = body_.links[k - 1];
-      Form address = link.stage == nullptr ? link.forms[0] : Form{static_cast<Index>(reads[link.feed].origin)};
+      Form address =
+          link.stage == nullptr ? link.forms[0] : Form{static_cast<Index>(reads[link.feed].origin)};
       for (std::size_t axis = 0; link.stage != nullptr && axis != link.forms.size(); ++axis) {
         address.add(link.forms[axis], reads[link.feed].stride[axis], loops.rank);
       }
@@ -216,15 +223,25 @@ class BodyRun {
              (needed <= 1024 || needed / 16 / taps <= results);
     });
   };
-  return choose_tile({loops.extents(), body.outputs, body.grain, to.stride,
-                      count == 0 || body.contracts ? worker.capacity() : staged_tile_volume},
-                     fits);
+  // The aim is small buffers, so a body that reads each value many times takes more results.
+  const Index results = volume(loops.extents().first(body.outputs));
+  Index read = 1;
+  Index least_reuse = body.contracts ? most_reuse : 1;
+  for (const Feed* feed : std::span(buffered).first(count)) {
+    read = std::max(read, feed->volume(loops.extent, loops.rank));
+    // So does one whose feeds take long to plan.
+    if (feed->stage->holds_costly) least_reuse = std::max<Index>(least_reuse, 2);
+  }
+  const Index reuse = std::clamp(results / read, least_reuse, most_reuse);
+  return choose_tile(
+      {loops.extents(), body.outputs, body.grain, to.stride, reuse * staged_tile_volume}, fits);
 }
 
 }  // namespace
 
 Index body_scratch_bytes(const Body& body, Index capacity) {
-  return workspace_bytes(body) + shared_bytes(body) + partial_levels(body) * partial_bytes(body, capacity);
+  return workspace_bytes(body) + shared_bytes(body) +
+         partial_levels(body) * partial_bytes(body, capacity);
 }
 
 void run_body(Worker& worker, const Stage& owner, const Body& body, const Region& loops,
@@ -232,8 +249,9 @@ void run_body(Worker& worker, const Stage& owner, const Body& body, const Region
   if (body.forwards) return forward(worker, body, loops, to);
   const Axes tile = choose_body_tile(worker, body, loops, to);
   const BodyRun run(body, tile, owner);
-  worker.for_each(loops, Tiles(loops, tile, 0, body.outputs),
-                  [&](const Region& part) { run.fold(worker, part, to.of(part, loops), accumulate); });
+  worker.for_each(loops, Tiles(loops, tile, 0, body.outputs), [&](const Region& part) {
+    run.fold(worker, part, to.of(part, loops), accumulate);
+  });
 }
 
 }  // namespace pleat::detail

@@ -69,7 +69,8 @@ class Stage {
     holds_costly = costly;
     double dearest = 0;
     for (const Input& input : all) {
-      const double share = static_cast<double>(volume(input.stage->sizes)) / static_cast<double>(volume(sizes));
+      const double share =
+          static_cast<double>(volume(input.stage->sizes)) / static_cast<double>(volume(sizes));
       dearest = std::max(dearest, input.stage->cost * std::min(share, reads));
       holds_costly = holds_costly || input.stage->holds_costly;
       height = std::max(height, input.stage->height + 1);

@@ -1,5 +1,7 @@
 #include "graph/tiling.hpp"
 
+#include <numeric>
+
 namespace pleat::detail {
 namespace {
 
@@ -15,7 +17,8 @@ AxisOrder fastest_first(std::size_t rank, const Axes& strides) {
   AxisOrder order{};
   for (std::size_t next = 0; next != rank; ++next) {
     order[next] = rank - 1 - next;
-    for (std::size_t i = next; i != 0 && magnitude(strides[order[i]]) < magnitude(strides[order[i - 1]]); --i) {
+    for (std::size_t i = next;
+         i != 0 && magnitude(strides[order[i]]) < magnitude(strides[order[i - 1]]); --i) {
       std::swap(order[i], order[i - 1]);
     }
   }
@@ -34,10 +37,14 @@ class TileChooser {
 
     Grain grain = request_.grain;
     grain.want_run(extents_.first(request_.outputs), request_.strides, destination_run);
-    approach(grain.extent, least_run);
+    Grain run;
+    run.want_run(extents_.first(request_.outputs), request_.strides, least_run);
+    approach(run.extent, least_run);
     cover(grain.whole);
+    approach(grain.extent, least_run);
     approach(grain.extent, max_index);
-    for (std::size_t axis = extents_.size(); axis-- != request_.outputs;) grow(axis, extents_[axis]);
+    for (std::size_t axis = extents_.size(); axis-- != request_.outputs;)
+      grow(axis, extents_[axis]);
     const AxisOrder order = fastest_first(request_.outputs, request_.strides);
     for (const std::size_t axis : std::span(order).first(request_.outputs)) {
       grow(axis, std::min(extents_[axis], request_.volume / (results(tile_) / tile_[axis])));
@@ -94,7 +101,10 @@ class TileChooser {
   /// Avoids a sliver at the end, and keeps tiles aligned.
   void even_out(std::size_t axis) {
     const Index even = ceil_div(extents_[axis], ceil_div(extents_[axis], tile_[axis]));
-    tile_[axis] = even < least_run ? even : std::min(tile_[axis], round_up(even, 32));
+    const Index period = request_.grain.period[axis];
+    const Index multiple = even < least_run ? period : std::lcm(period, Index{32});
+    if (tile_[axis] == extents_[axis] || tile_[axis] < multiple) return;
+    tile_[axis] = std::min(round_up(even, multiple), tile_[axis] / multiple * multiple);
   }
 
   const TileRequest& request_;

@@ -10,6 +10,8 @@ namespace pleat::detail {
 /// The shape of request that a stage serves well.
 struct Grain {
   Axes extent = filled<max_axes>(1);
+  /// Requests are served best in multiples of this.
+  Axes period = filled<max_axes>(1);
   /// Axes along which a costly value is shared, so that cutting one repeats work.
   AxisSet whole = 0;
 

@@ -11,7 +11,8 @@ namespace {
 /// each level multiplies its work or its calls.
 bool is_wasteful(const Entry& entry) {
   const double work = entry.earlier_work + entry.work;
-  if (entry.stage->costly && work > 1.25 * static_cast<double>(entry.footprint.volume())) return true;
+  if (entry.stage->costly && work > 1.25 * static_cast<double>(entry.footprint.volume()))
+    return true;
   return entry.work > 4 * entry.demand + 4096 || entry.calls > entry.demand / 8 + 1024 ||
          entry.visits > 4096;
 }
@@ -51,8 +52,8 @@ void Worker::survey(Entry& entry, const Region& region, const Placement& to) {
   }
   const bool describes = survey_->text != nullptr && entry.visits == 1;
   if (describes) {
-    *survey_->text += join_phrases({margin(*survey_).c_str(), entry.stage->name, " ", entry.stage->sizes,
-                                    ", in boxes of ", region.extents(), "\n"});
+    *survey_->text += join_phrases({margin(*survey_).c_str(), entry.stage->name, " ",
+                                    entry.stage->sizes, ", in boxes of ", region.extents(), "\n"});
   }
   const Index outer_nests = std::exchange(survey_->nests_to_describe, describes ? 1 : 0);
   ++survey_->depth;
@@ -67,12 +68,14 @@ Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) 
   if (found.stored != nullptr) return found.storage.of(region, found.footprint);
 
   const auto slots = slots_.subspan(found.first_slot, found.slot_count);
-  auto slot = std::ranges::find_if(
-      slots, [&](const Slot& held) { return held.epoch == epoch_ && held.region.contains(region); });
+  auto slot = std::ranges::find_if(slots, [&](const Slot& held) {
+    return held.epoch == epoch_ && held.region.contains(region);
+  });
   if (slot == slots.end()) {
     // There is a slot for each reader, so one is free. A stale one is the least loss.
-    slot = std::ranges::min_element(
-        slots, {}, [&](const Slot& held) { return 2 * held.readers + (held.epoch == epoch_ ? 1 : 0); });
+    slot = std::ranges::min_element(slots, {}, [&](const Slot& held) {
+      return 2 * held.readers + (held.epoch == epoch_ ? 1 : 0);
+    });
     const Index offset = found.buffer_offset + (slot - slots.begin()) * found.slot_bytes;
     slot->region = region;
     slot->placement = Placement::dense(advance(memory_, 1, offset), region, stage.element_bytes);
@@ -86,7 +89,8 @@ Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) 
 
 void Worker::sweep(Nest& nest, const Operation& operation) {
   if (survey_ == nullptr) return detail::sweep(nest, operation);
-  if (survey_->nests_to_describe-- > 0) *survey_->text += describe_sweep(nest, operation, margin(*survey_));
+  if (survey_->nests_to_describe-- > 0)
+    *survey_->text += describe_sweep(nest, operation, margin(*survey_));
 }
 
 void Worker::copy(const Region& region, const Placement& to, const Placement& from,
@@ -99,7 +103,8 @@ void Worker::copy(const Region& region, const Placement& to, const Placement& fr
   detail::copy(nest, to.stream);
 }
 
-void Worker::set(const Region& region, const Placement& to, const void* value, Index element_bytes) {
+void Worker::set(const Region& region, const Placement& to, const void* value,
+                 Index element_bytes) {
   if (!region.empty()) copy(region, to, Placement{address_of(value)}, element_bytes);
 }
 
@@ -116,7 +121,8 @@ void Worker::fold(const Reducer& reducer, const Region& region, const Placement&
   sweep(nest, plain_fold(reducer, accumulate));
 }
 
-void Worker::for_each(const Region& region, const Tiles& tiles, FunctionRef<void(const Region&)> visit) {
+void Worker::for_each(const Region& region, const Tiles& tiles,
+                      FunctionRef<void(const Region&)> visit) {
   if (tiles.count() == 1) return visit(region);
   if (!surveying()) {
     for (Index number = 0; number != tiles.count(); ++number) visit(tiles[number]);
@@ -133,10 +139,11 @@ void Worker::for_each(const Region& region, const Tiles& tiles, FunctionRef<void
 
 void Worker::share(Index count, FunctionRef<void(Worker&, Index)> task) {
   const std::span<Worker> crew = std::exchange(crew_, {});
-  parallel_for(static_cast<int>(crew.size()), surveying() ? 1 : count, [&](std::size_t thread, Index index) {
-    crew[thread].begin_task();
-    task(crew[thread], index);
-  });
+  parallel_for(static_cast<int>(crew.size()), surveying() ? 1 : count,
+               [&](std::size_t thread, Index index) {
+                 crew[thread].begin_task();
+                 task(crew[thread], index);
+               });
   crew_ = crew;
   begin_task();
 }

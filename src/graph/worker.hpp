@@ -117,8 +117,8 @@ class Worker {
   void copy(const Region& region, const Placement& to, const Placement& from, Index element_bytes);
   void set(const Region& region, const Placement& to, const void* value, Index element_bytes);
   /// Folds `taps` shifted copies of `from`, which lie `tap_stride` bytes apart, into `to`.
-  void fold(const Reducer& reducer, const Region& region, const Placement& to, const Placement& from,
-            Index taps, Index tap_stride, bool accumulate);
+  void fold(const Reducer& reducer, const Region& region, const Placement& to,
+            const Placement& from, Index taps, Index tap_stride, bool accumulate);
 
   /// Calls `visit` on each tile; in a survey, on a typical one.
   void for_each(const Region& region, const Tiles& tiles, FunctionRef<void(const Region&)> visit);
@@ -129,8 +129,12 @@ class Worker {
 
   Entry& entry(const Stage& stage) const { return entries_->find(stage.identity)->second; }
   /// Whether any region of the stage can be fetched without computing.
-  bool in_memory(const Stage& stage) const { return stage.memory != nullptr || entry(stage).stored != nullptr; }
-  Address scratch(const Stage& stage) const { return advance(memory_, 1, entry(stage).scratch_offset); }
+  bool in_memory(const Stage& stage) const {
+    return stage.memory != nullptr || entry(stage).stored != nullptr;
+  }
+  Address scratch(const Stage& stage) const {
+    return advance(memory_, 1, entry(stage).scratch_offset);
+  }
   Index capacity() const { return capacity_; }
   bool surveying() const { return survey_ != nullptr; }
 

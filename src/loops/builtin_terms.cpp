@@ -16,7 +16,8 @@ using FirstMatch = Apply<fn::Where, Index, Matches<T>, Read<2, Index>, Literal<I
 
 template <class T>
 constexpr FirstMatch<T> first_match{
-    {}, boost::hana::make_basic_tuple(Matches<T>{}, Read<2, Index>{}, Literal<Index>::of(max_index))};
+    {},
+    boost::hana::make_basic_tuple(Matches<T>{}, Read<2, Index>{}, Literal<Index>::of(max_index))};
 
 }  // namespace
 

@@ -38,7 +38,8 @@ struct Side {
       for (std::size_t i = nest.depth; i-- != 0;) {
         const auto& loop = nest.loops[i];
         const bool wraps = ++position[i] == loop.extent;
-        for (std::size_t k = 0; k != 2; ++k) offset[k] += (wraps ? 1 - loop.extent : 1) * loop.stride[k];
+        for (std::size_t k = 0; k != 2; ++k)
+          offset[k] += (wraps ? 1 - loop.extent : 1) * loop.stride[k];
         if (!wraps) break;
         position[i] = 0;
       }
@@ -78,7 +79,9 @@ MatrixProduct classify(const Nest& nest, std::size_t left, std::size_t right) {
 MatrixProduct classify(const Nest& nest) {
   MatrixProduct product = classify(nest, 1, 2);
   if (product.rows.count == 1 || product.columns.count == 1) return product;
-  const auto fastest = [](const Side& side) { return side.nest.loops[side.nest.depth - 1].stride[0]; };
+  const auto fastest = [](const Side& side) {
+    return side.nest.loops[side.nest.depth - 1].stride[0];
+  };
   const bool either_is_short = std::min(product.rows.count, product.columns.count) < 12;
   const bool turn = either_is_short ? product.rows.count > product.columns.count
                                     : fastest(product.rows) < fastest(product.columns);
@@ -96,8 +99,10 @@ using Multiply = void (*)(const MatrixProduct&, bool accumulate, Address workspa
 namespace pleat::detail {
 
 Index contraction_workspace_bytes(Index largest_factor, Index element_bytes) {
-  const Index left = std::min(largest_factor, left_block_bytes / element_bytes) + tile_rows * depth_block;
-  return (left + std::min(largest_factor, depth_block) * max_tile_columns) * element_bytes + cache_line;
+  const Index left =
+      std::min(largest_factor, left_block_bytes / element_bytes) + tile_rows * depth_block;
+  return (left + std::min(largest_factor, depth_block) * max_tile_columns) * element_bytes +
+         cache_line;
 }
 
 bool is_matrix_product(const Nest& nest) {
@@ -110,7 +115,8 @@ void contract(const Nest& nest, bool accumulate, Address workspace) {
       {{baseline::multiply<float>, baseline::multiply<double>},
        {avx2::multiply<float>, avx2::multiply<double>},
        {avx512::multiply<float>, avx512::multiply<double>}}};
-  multiply[current_level()][nest.element_bytes[0] == 4 ? 0 : 1](classify(nest), accumulate, workspace);
+  multiply[current_level()][nest.element_bytes[0] == 4 ? 0 : 1](classify(nest), accumulate,
+                                                                workspace);
 }
 
 }  // namespace pleat::detail

@@ -36,10 +36,14 @@ constexpr std::array plane_copies{baseline::plane_copies, avx2::plane_copies, av
 void choose_rows(CopyNest& nest) {
   const std::size_t columns = nest.depth - 1;
   std::size_t rows = columns - 1;
+  // Each plane costs a call.
+  if (rows != 0 && nest.loops[rows].extent < 4 && nest.loops[rows - 1].extent >= 16) --rows;
   Index least = magnitude(nest.loops[columns].stride[1]);
   for (std::size_t i = 0; i != columns; ++i) {
     const Index stride = magnitude(nest.loops[i].stride[1]);
-    if (stride != 0 && stride < least) {
+    // Loops that read the same cache lines again are no transpose.
+    if (stride != 0 && stride < least &&
+        stride * nest.loops[i].extent <= magnitude(nest.loops[columns].stride[1])) {
       least = stride;
       rows = i;
     }

@@ -10,10 +10,9 @@ template <Index Bytes>
 void copy_elements(const Plane& plane) {
   // The longer side goes innermost, unless that would stride through the cache.
   const bool turn = plane.columns < 8 && plane.rows > plane.columns;
-  const Plane p = !turn ? plane
-                        : Plane{plane.to,     plane.from,        plane.columns,
-                                plane.rows,   plane.to_column,   plane.to_row,
-                                plane.from_column, plane.from_row, false};
+  const Plane p = !turn ? plane : Plane{plane.to,          plane.from,      plane.columns,
+                                        plane.rows,        plane.to_column, plane.to_row,
+                                        plane.from_column, plane.from_row,  false};
   const Index block = turn ? 256 : p.columns;
   for (Index first = 0; first < p.columns; first += block) {
     const Index count = std::min(block, p.columns - first);
@@ -49,7 +48,8 @@ template <std::size_t Width>
 HWY_INLINE void copy_run(std::byte* to, const std::byte* from, Index bytes) {
   const hn::CappedTag<std::uint8_t, Width> d;
   const Index last = bytes - static_cast<Index>(Width);
-  for (Index i = 0; i < last; i += static_cast<Index>(Width)) store_at(d, load_at(d, from + i), to + i);
+  for (Index i = 0; i < last; i += static_cast<Index>(Width))
+    store_at(d, load_at(d, from + i), to + i);
   store_at(d, load_at(d, from + last), to + last);
 }
 
@@ -84,8 +84,22 @@ void stream_short_rows(const Plane& p, Index bytes) {
   stream_run(to, buffer.data(), held);
 }
 
+/// Each row completes the cache line that the one before it began.
+void stream_aligned_rows(const Plane& p, Index bytes) {
+  const hn::ScalableTag<std::uint8_t> d;
+  auto* to = reinterpret_cast<std::uint8_t*>(p.to);
+  for (Index row = 0; row != p.rows; ++row, to += bytes) {
+    const std::byte* const from = p.from + row * p.from_row;
+    for (Index i = 0; i != bytes; i += vector_bytes) hn::Stream(load_at(d, from + i), d, to + i);
+  }
+}
+
 void copy_rows(const Plane& plane, Index bytes) {
   const Plane p = plane;
+  if (p.stream && p.to_row == bytes &&
+      (address_of(p.to) | static_cast<Address>(bytes)) % vector_bytes == 0) {
+    return stream_aligned_rows(p, bytes);
+  }
   if (p.stream && bytes < 1024 && p.to_row == bytes) return stream_short_rows(p, bytes);
   for (Index row = 0; row != p.rows; ++row) {
     std::byte* const to = p.to + row * p.to_row;
@@ -142,14 +156,16 @@ struct Lanewise {
   /// Takes one element in `Ways`. The last is copied alone, as its vector would pass the row's end.
   template <std::size_t Ways>
   static void pick(const Plane p) {
+    constexpr Index step = static_cast<Index>(Ways) * bytes;
     const Index end = p.columns - 1;
     for (Index row = 0; row != p.rows; ++row) {
       std::byte* const to = p.to + row * p.to_row;
       const std::byte* const from = p.from + row * p.from_row;
-      for (Index i = 0, last = end - lanes; i <= last; i = next_vector(i, lanes, last)) {
-        store_at(D(), load_ways<Ways>(from + i * p.from_column)[0], to + i * bytes);
-      }
-      std::memcpy(to + end * bytes, from + end * p.from_column, sizeof(T));
+      const Index last = end - lanes;
+      for (Index i = 0; i < last; i += lanes)
+        store_at(D(), load_ways<Ways>(from + i * step)[0], to + i * bytes);
+      store_at(D(), load_ways<Ways>(from + last * step)[0], to + last * bytes);
+      std::memcpy(to + end * bytes, from + end * step, sizeof(T));
     }
   }
 
@@ -205,9 +221,16 @@ struct Lanewise {
 
   static void transpose(const Plane p) {
     constexpr Index band = 64;
+    const bool far = magnitude(p.from_column) >= 2048;
     for (Index top = 0; top < p.rows; top += band) {
       const Index last_row = std::min(top + band, p.rows) - side;
       for (Index c = 0, last = p.columns - side; c <= last; c = next_vector(c, side, last)) {
+        // A long stride defeats the hardware's prefetcher.
+        for (Index ahead = c + 8; far && ahead != c + 8 + side; ++ahead) {
+          const Address run = advance(address_of(p.from + top * bytes), ahead, p.from_column);
+          for (Index at = 0; at < band * bytes; at += cache_line)
+            hwy::Prefetch(pointer_to(advance(run, 1, at)));
+        }
         for (Index row = top; row < last_row; row += side) transpose_block(p, row, c);
         transpose_block(p, last_row, c);
       }

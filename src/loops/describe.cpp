@@ -7,7 +7,8 @@ namespace {
 std::string describe_loop(const Nest& nest, std::size_t i) {
   const Loop& loop = nest.loops[i];
   std::array<Index, max_operands + 1> strides{};
-  for (std::size_t k = 0; k != nest.arrays; ++k) strides[k] = loop.stride[k] / nest.element_bytes[k];
+  for (std::size_t k = 0; k != nest.arrays; ++k)
+    strides[k] = loop.stride[k] / nest.element_bytes[k];
   return join_phrases({is_tap(loop) ? "fold" : "for", " i", i, " < ", loop.extent, "  strides out ",
                        strides[0], ", in ", Extents(strides).subspan(1, nest.arrays - 1)});
 }
@@ -15,7 +16,8 @@ std::string describe_loop(const Nest& nest, std::size_t i) {
 std::string describe_kernel(const Nest& nest, const SweepPlan& plan, const Kernel& kernel) {
   std::string text = join_phrases({"kernel, ", plan.lanes, plan.lanes == 1 ? " lane" : " lanes"});
   for (std::size_t k = 0; k != nest.arrays; ++k) {
-    if (plan.stages(k)) text += k == 0 ? "; out is staged" : join_phrases({"; in ", k - 1, " is staged"});
+    if (plan.stages(k))
+      text += k == 0 ? "; out is staged" : join_phrases({"; in ", k - 1, " is staged"});
   }
   if (kernel.scalar_function != nullptr) {
     text += join_phrases({"; ", kernel.scalar_function, " runs lane by lane"});

@@ -44,7 +44,8 @@ HWY_INLINE Register<T, D> fold_row(D d, const std::byte* row, Index length) {
   for (; at + step <= end; at += step) total = compute(Fn{}, d, total, load<T>(d, row + at));
   if (at == end) return total;
   const auto counted = hn::FirstN(d, static_cast<std::size_t>((at + step - end) / bytes_of<T>));
-  const auto last = compute(fn::Where{}, d, truth(d, counted), nothing, load<T>(d, row + end - step));
+  const auto last =
+      compute(fn::Where{}, d, truth(d, counted), nothing, load<T>(d, row + end - step));
   return compute(Fn{}, d, total, last);
 }
 
@@ -58,7 +59,8 @@ void fold_rows(const RowFold& shared_job) {
   for (Index first = 0; first < job.rows; first += group) {
     auto total = fold_row<Fn, T>(d, job.in + first * job.row_stride, job.length);
     for (Index row = first + 1; row < std::min(first + group, job.rows); ++row) {
-      total = compute(Fn{}, d, total, fold_row<Fn, T>(d, job.in + row * job.row_stride, job.length));
+      total =
+          compute(Fn{}, d, total, fold_row<Fn, T>(d, job.in + row * job.row_stride, job.length));
     }
     std::byte* const out = job.out + first * job.out_stride;
     auto result = fold_lanes<Fn, T>(d, total);

@@ -27,9 +27,12 @@ constexpr Address advance(Address address, Index count, Index stride) {
   return address + static_cast<Address>(count) * static_cast<Address>(stride);
 }
 
-constexpr Index round_up(Index value, Index multiple) { return ceil_div(value, multiple) * multiple; }
+constexpr Index round_up(Index value, Index multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
 
-/// Array 0 is the destination. Unused entries stay uninitialized, as small arrays cannot afford more.
+/// Array 0 is the destination. Unused entries stay uninitialized, as small arrays cannot afford
+/// more.
 template <std::size_t MaxArrays>
 struct BasicNest {
   struct Loop {
@@ -71,7 +74,8 @@ using Loop = Nest::Loop;
 
 /// Calls `visit(addresses)` at each point of `loops`, in order.
 template <class LoopType, class Addresses, class Visit>
-void for_each_point(std::span<LoopType> loops, std::size_t arrays, Addresses at, const Visit& visit) {
+void for_each_point(std::span<LoopType> loops, std::size_t arrays, Addresses at,
+                    const Visit& visit) {
   if (loops.empty()) return visit(at);
   for (Index i = 0; i != loops[0].extent; ++i) {
     if (loops.size() == 1) {

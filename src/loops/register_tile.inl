@@ -65,79 +65,111 @@ class Multiplier {
     }
   }
 
-  static bool is_dense(const Index* offsets, Index count) {
-    for (Index i = 1; i != count; ++i) {
-      if (offsets[i] != offsets[0] + i * bytes) return false;
-    }
-    return true;
+  /// How many of the first offsets are adjacent elements.
+  static Index dense_run(const Index* offsets, Index count) {
+    Index run = 1;
+    while (run != count && offsets[run] == offsets[0] + run * bytes) ++run;
+    return run;
   }
 
-  void pack_right(const std::byte* right, const Index* columns) {
+  /// Packs one vector of columns, for every tap.
+  void pack_right(const std::byte* right, const Index* columns, T* to) const {
     const Index* const taps = right_taps_.data();
     const Index depth = depth_;
-    for (Index first = 0; first != width; first += lanes) {
-      T* const to = right_panel_ + first;
-      if (is_dense(columns + first, lanes)) {
-        const std::byte* const from = right + columns[first];
-#pragma GCC unroll 4
-        for (Index k = 0; k != depth; ++k) hn::Store(load(from + taps[k]), D(), to + k * width);
-        continue;
+    const Index head = dense_run(columns, lanes);
+    const Index shifted = columns[lanes - 1] - (lanes - 1) * bytes;
+    if (shifted >= columns[0] &&
+        (head == lanes || dense_run(columns + head, lanes - head) == lanes - head)) {
+      // The end of one row and the start of a later one. Both loads stay between their ends.
+      const auto in_head = hn::FirstN(D(), static_cast<std::size_t>(head));
+      for (Index k = 0; k != depth; ++k) {
+        const auto v = hn::IfThenElse(in_head, load(right + columns[0] + taps[k]),
+                                      load(right + shifted + taps[k]));
+        hn::Store(v, D(), to + k * width);
       }
-      for (Index quad = 0; quad < lanes; quad += 4) {
-        std::array<const std::byte*, (lanes < 4 ? lanes : 4)> from;
-        for (std::size_t i = 0; i != from.size(); ++i) from[i] = right + (columns + first + quad)[i];
-        for (Index k = 0; k != depth; ++k) {
-          const Index tap = taps[k];
+      return;
+    }
+    for (Index quad = 0; quad < lanes; quad += 4) {
+      std::array<const std::byte*, (lanes < 4 ? lanes : 4)> from;
+      for (std::size_t i = 0; i != from.size(); ++i) from[i] = right + (columns + quad)[i];
+      for (Index k = 0; k != depth; ++k) {
+        const Index tap = taps[k];
 #pragma GCC unroll 4
-          for (std::size_t i = 0; i != from.size(); ++i) (to + k * width + quad)[i] = read(from[i] + tap);
-        }
+        for (std::size_t i = 0; i != from.size(); ++i)
+          (to + k * width + quad)[i] = read(from[i] + tap);
       }
     }
   }
 
   /// Row `r` of the result goes to `out + rows[r]`.
-  template <Index Rows>
-  static void multiply_tile(const T* left, const T* right, Index depth, std::byte* out,
-                            const Index* rows, bool accumulate) {
+  struct Strip {
+    const T* left;
+    T* panel;
+    Index depth;
+    /// For the strip that packs the panel as it goes: each vector's columns, and the taps' offsets.
+    std::array<const std::byte*, vectors> right;
+    const Index* taps;
+    std::byte* out;
+    const Index* rows;
+    bool accumulate;
+  };
+
+  template <Index Rows, bool Packs>
+  static void multiply_tile(const Strip& shared_strip) {
+    const Strip s = shared_strip;
     std::array<hn::Vec<D>, static_cast<std::size_t>(Rows * vectors)> sums;
 #pragma GCC unroll 24
     for (auto& sum : sums) sum = hn::Zero(D());
 #pragma GCC unroll 6
-    for (Index r = 0; r != Rows; ++r) hwy::Prefetch(out + rows[r]);
+    for (Index r = 0; r != Rows; ++r) hwy::Prefetch(s.out + s.rows[r]);
+    const T* left = s.left;
+    T* panel = s.panel;
 #pragma GCC unroll 4
-    for (Index k = 0; k != depth; ++k, left += tile_rows, right += width) {
+    for (Index k = 0; k != s.depth; ++k, left += tile_rows, panel += width) {
+      std::array<hn::Vec<D>, vectors> right;
+#pragma GCC unroll 4
+      for (Index v = 0; v != vectors; ++v) {
+        right.data()[v] =
+            Packs ? load(s.right.data()[v] + s.taps[k]) : hn::Load(D(), panel + v * lanes);
+        if constexpr (Packs) hn::Store(right.data()[v], D(), panel + v * lanes);
+      }
 #pragma GCC unroll 24
       for (Index i = 0; i != Rows * vectors; ++i) {
-        sums.data()[i] = hn::MulAdd(hn::Set(D(), left[i / vectors]),
-                                    hn::Load(D(), right + i % vectors * lanes), sums.data()[i]);
+        sums.data()[i] =
+            hn::MulAdd(hn::Set(D(), left[i / vectors]), right.data()[i % vectors], sums.data()[i]);
       }
     }
 #pragma GCC unroll 24
     for (Index i = 0; i != Rows * vectors; ++i) {
-      std::byte* const to = out + rows[i / vectors] + i % vectors * lanes * bytes;
-      const auto sum = accumulate ? hn::Add(sums.data()[i], load(to)) : sums.data()[i];
+      std::byte* const to = s.out + s.rows[i / vectors] + i % vectors * lanes * bytes;
+      const auto sum = s.accumulate ? hn::Add(sums.data()[i], load(to)) : sums.data()[i];
       hn::StoreU(sum, D(), reinterpret_cast<T*>(to));
     }
   }
 
-  void run_strip(Index strip, std::byte* out, const Index* rows, bool accumulate) const {
-    static constexpr std::array by_rows{multiply_tile<1>, multiply_tile<2>, multiply_tile<3>,
-                                        multiply_tile<4>, multiply_tile<5>, multiply_tile<6>};
-    by_rows.data()[std::min(tile_rows, rows_ - strip) - 1](left_block_ + strip * depth_, right_panel_,
-                                                           depth_, out, rows, accumulate);
+  static void run_strip(const Strip& strip, Index rows) {
+    static constexpr std::array by_rows{multiply_tile<1, false>, multiply_tile<2, false>,
+                                        multiply_tile<3, false>, multiply_tile<4, false>,
+                                        multiply_tile<5, false>, multiply_tile<6, false>};
+    (strip.taps != nullptr ? multiply_tile<tile_rows, true> : by_rows.data()[rows - 1])(strip);
   }
 
   /// For columns that are not a whole dense panel of the destination.
-  void run_strip_scattered(Index strip, std::byte* out, const Index* columns, Index count,
-                           bool accumulate) const {
+  static void run_strip_scattered(const Strip& strip, Index rows, const Index* columns,
+                                  Index count) {
     constexpr Index pitch = width * bytes;
-    static constexpr std::array<Index, tile_rows> rows{0, pitch, 2 * pitch, 3 * pitch, 4 * pitch, 5 * pitch};
+    static constexpr std::array<Index, tile_rows> pitches{0,         pitch,     2 * pitch,
+                                                          3 * pitch, 4 * pitch, 5 * pitch};
     std::array<T, tile_rows * width> sums;
-    run_strip(strip, reinterpret_cast<std::byte*>(sums.data()), rows.data(), false);
-    for (Index r = 0; r != std::min(tile_rows, rows_ - strip); ++r) {
-      std::byte* const row = out + out_rows_.data()[strip + r];
+    Strip buffered = strip;
+    buffered.out = reinterpret_cast<std::byte*>(sums.data());
+    buffered.rows = pitches.data();
+    buffered.accumulate = false;
+    run_strip(buffered, rows);
+    for (Index r = 0; r != rows; ++r) {
+      std::byte* const row = strip.out + strip.rows[r];
       for (Index c = 0; c != count; ++c) {
-        const T sum = sums.data()[r * width + c] + (accumulate ? read(row + columns[c]) : 0);
+        const T sum = sums.data()[r * width + c] + (strip.accumulate ? read(row + columns[c]) : 0);
         std::memcpy(row + columns[c], &sum, sizeof(T));
       }
     }
@@ -150,13 +182,30 @@ class Multiplier {
       const Index count = std::min(width, product_.columns.count - first);
       product_.columns.list(first, count, out_columns.data(), right_columns.data());
       std::fill(right_columns.begin() + count, right_columns.end(), right_columns[0]);
-      pack_right(right, right_columns.data());
-      const bool dense = count == width && is_dense(out_columns.data(), width);
-      for (Index strip = 0; strip < rows_; strip += tile_rows) {
-        if (dense) {
-          run_strip(strip, out + out_columns[0], out_rows_.data() + strip, accumulate);
+      const bool dense_out = count == width && dense_run(out_columns.data(), width) == width;
+      Strip strip{left_block_,
+                  right_panel_,
+                  depth_,
+                  {},
+                  right_taps_.data(),
+                  dense_out ? out + out_columns[0] : out,
+                  out_rows_.data(),
+                  accumulate};
+      for (Index v = 0; v != vectors; ++v) {
+        strip.right.data()[v] = right + right_columns.data()[v * lanes];
+        if (rows_ < tile_rows || dense_run(right_columns.data() + v * lanes, lanes) != lanes)
+          strip.taps = nullptr;
+      }
+      for (Index v = 0; strip.taps == nullptr && v != vectors; ++v) {
+        pack_right(right, right_columns.data() + v * lanes, right_panel_ + v * lanes);
+      }
+      for (Index row = 0; row < rows_; row += tile_rows, strip.taps = nullptr) {
+        strip.left = left_block_ + row * depth_;
+        strip.rows = out_rows_.data() + row;
+        if (dense_out) {
+          run_strip(strip, std::min(tile_rows, rows_ - row));
         } else {
-          run_strip_scattered(strip, out, out_columns.data(), count, accumulate);
+          run_strip_scattered(strip, std::min(tile_rows, rows_ - row), out_columns.data(), count);
         }
       }
     }

@@ -1,6 +1,6 @@
 #include "loops/sweep.hpp"
 
-#include <cstring>
+#include <hwy/cache_control.h>
 
 #include "loops/contraction.hpp"
 #include "loops/copy.hpp"
@@ -21,7 +21,8 @@ void map_streaming(const Loops& code, const Tile& whole, std::span<const Index> 
       if (operands[k].dense) operands[k].data += first * element_bytes[k + 1];
     }
     std::byte* const out = whole.out + row * whole.out_row_stride + first * bytes;
-    code.map({whole.term, operands.data(), out, 0, 1, end - first, stream, false, 0, nullptr});
+    code.map({whole.term, operands.data(), out, 0, 1, end - first, stream, false, whole.prefetch, 0,
+              nullptr});
   };
   for (Index row = 0; row != whole.rows; ++row) {
     const Address start = address_of(whole.out + row * whole.out_row_stride);
@@ -29,6 +30,10 @@ void map_streaming(const Loops& code, const Tile& whole, std::span<const Index> 
     if (head != 0 && head < code.lanes) head += line;
     Index tail = (whole.length - head) % line;
     if (tail != 0 && tail < code.lanes) tail += line;
+    // The ends are read before they are written, which would hold up the streamed stores.
+    for (Index side = -1; side <= 1 && head + tail != 0; ++side) {
+      hwy::Prefetch(pointer_to(advance(advance(start, 2, whole.out_row_stride), side, cache_line)));
+    }
     if (head != 0) run(row, 0, head, false);
     run(row, head, whole.length - tail, true);
     if (tail != 0) run(row, whole.length - tail, whole.length, false);
@@ -39,7 +44,10 @@ void map_streaming(const Loops& code, const Tile& whole, std::span<const Index> 
 class Sweeper {
  public:
   Sweeper(const Nest& nest, const SweepPlan& plan, const Operation& operation, std::size_t level)
-      : nest_(nest), plan_(plan), operation_(operation), level_(level),
+      : nest_(nest),
+        plan_(plan),
+        operation_(operation),
+        level_(level),
         code_(operation.kernel->loops[level]) {
     lay_out_buffers();
   }
@@ -57,7 +65,8 @@ class Sweeper {
         if (i < plan_.first_of_row && nest_.loops[i].stride[k] == 0) continue;
         tile_[i].stride[k] = bytes;
         bytes *= plan_.tile[i];
-        if (plan_.padded && i == plan_.first_of_row) bytes = plan_.lanes * nest_.element_bytes[k];
+        // Each row starts at a whole vector.
+        if (i == plan_.first_of_row) bytes = round_up(bytes, plan_.lanes * nest_.element_bytes[k]);
       }
       buffers_[k] = next;
       held_[k] = 0;
@@ -79,7 +88,8 @@ class Sweeper {
       if (extent != tile_[i].extent) forget_staged();
       tile_[i].extent = extent;
       walk(i + 1, at, accumulate);
-      for (std::size_t k = 0; k != nest_.arrays; ++k) at[k] = advance(at[k], extent, loop.stride[k]);
+      for (std::size_t k = 0; k != nest_.arrays; ++k)
+        at[k] = advance(at[k], extent, loop.stride[k]);
       accumulate = accumulate || is_tap(loop);
       left -= extent;
     }
@@ -96,7 +106,8 @@ class Sweeper {
     for (std::size_t i = 0; i != nest_.depth; ++i) {
       const Index near = tile_[i].stride[k];
       const Index far = nest_.loops[i].stride[k];
-      if (near != 0) nest.add({tile_[i].extent, {into_buffer ? near : far, into_buffer ? far : near}});
+      if (near != 0)
+        nest.add({tile_[i].extent, {into_buffer ? near : far, into_buffer ? far : near}});
     }
     copy(nest, !into_buffer && operation_.stream);
     if (plan_.padded && into_buffer) pad_rows(k);
@@ -135,7 +146,8 @@ class Sweeper {
 
   void list_taps() {
     Index* next = tap_offsets_.data();
-    const auto taps = std::span(tile_).subspan(plan_.first_tap, plan_.first_of_row - plan_.first_tap);
+    const auto taps =
+        std::span(tile_).subspan(plan_.first_tap, plan_.first_of_row - plan_.first_tap);
     for_each_point(taps, nest_.arrays, Nest::Addresses{}, [&](const Nest::Addresses& offsets) {
       for (std::size_t k = 1; k != nest_.arrays; ++k) *next++ = static_cast<Index>(offsets[k]);
       ++taps_;
@@ -153,12 +165,28 @@ class Sweeper {
     }
   }
 
+  /// The hardware follows long runs by itself, but not rows with gaps between them.
+  Index distance_ahead(const Loop* rows, std::size_t k) const {
+    constexpr Index page = 4096;
+    const Index bytes = row_length() * nest_.element_bytes[k];
+    if (rows == nullptr || rows->stride[k] == 0) {
+      // Many taps hide the wait. A short run is one tile among stages, so fetch the next one.
+      return taps_ > 4 ? 0 : bytes <= staging_bytes ? bytes : page;
+    }
+    return bytes > 4 * page ? page : ceil_div(page / 4, bytes) * rows->stride[k];
+  }
+
   void run_plane(const Loop* rows, const Nest::Addresses& at, bool accumulate) {
     std::array<TileOperand, max_operands> operands;
+    bool prefetch = false;
     bool leading_only = nest_.arrays > 1;
     for (std::size_t k = 1; k != nest_.arrays; ++k) {
       const bool dense = tile_[nest_.depth - 1].stride[k] != 0;
-      operands[k - 1] = {pointer_to(at[k]), rows == nullptr ? 0 : rows->stride[k], dense};
+      operands[k - 1] = {pointer_to(at[k]), rows == nullptr ? 0 : rows->stride[k], dense, 0};
+      if (dense && ((operation_.cold >> k) & 1U) != 0 && !plan_.stages(k)) {
+        operands[k - 1].ahead = distance_ahead(rows, k);
+        prefetch = prefetch || operands[k - 1].ahead != 0;
+      }
       leading_only = leading_only && dense == (k == 1);
     }
     Tile tile{operation_.term,
@@ -169,13 +197,15 @@ class Sweeper {
               std::max(row_length(), plan_.lanes),
               false,
               accumulate,
+              prefetch,
               taps_,
               tap_offsets_.data()};
     if (plan_.across) {
       fold_across(tile, leading_only);
     } else if (operation_.reducer != nullptr) {
       (leading_only && code_.fold_leading != nullptr ? code_.fold_leading : code_.fold)(tile);
-    } else if (operation_.stream && !plan_.stages(0) && tile.length * nest_.element_bytes[0] >= 2048) {
+    } else if (operation_.stream && !plan_.stages(0) &&
+               tile.length * nest_.element_bytes[0] >= 2048) {
       map_streaming(code_, tile, std::span(nest_.element_bytes).first(nest_.arrays));
     } else {
       code_.map(tile);
@@ -225,7 +255,8 @@ void sweep(Nest& nest, Operation operation) {
   switch (prepare_sweep(nest, operation, plan, level)) {
     case SweepKind::copy: {
       CopyNest plain = copy_nest(nest.data[0], nest.data[1], nest.element_bytes[0]);
-      for (const Loop& loop : nest.active()) plain.add({loop.extent, {loop.stride[0], loop.stride[1]}});
+      for (const Loop& loop : nest.active())
+        plain.add({loop.extent, {loop.stride[0], loop.stride[1]}});
       return copy(plain, operation.stream);
     }
     case SweepKind::contraction:

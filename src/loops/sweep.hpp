@@ -21,6 +21,8 @@ struct Operation {
   bool stream = false;
   /// For a sum of products, `contraction_workspace_bytes` of scratch; else 0.
   Address workspace = 0;
+  /// Bit `k` is set if array `k` is too large to be in the nearer caches.
+  std::uint32_t cold = 0;
 };
 
 /// Folds the values of one array.

@@ -1,5 +1,7 @@
 #include "loops/sweep_plan.hpp"
 
+#include <bit>
+
 #include "loops/contraction.hpp"
 
 namespace pleat::detail {
@@ -19,7 +21,8 @@ Row row_from(const Nest& nest, std::size_t innermost, Index lanes) {
     const Loop& loop = nest.loops[i];
     for (std::size_t k = 0; k != nest.arrays; ++k) {
       const bool uniform = nest.loops[innermost].stride[k] == 0;
-      if (loop.stride[k] != (uniform ? 0 : row.length * nest.element_bytes[k])) row.staged |= 1U << k;
+      if (loop.stride[k] != (uniform ? 0 : row.length * nest.element_bytes[k]))
+        row.staged |= 1U << k;
     }
     row.inner_first[row.count++] = static_cast<std::uint8_t>(i);
     row.length *= loop.extent;
@@ -82,33 +85,38 @@ void move_row_last(Nest& nest, Row row) {
 /// Grows a tile, one loop at a time, while its staged arrays and its taps fit.
 class TileGrower {
  public:
-  TileGrower(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term)
-      : nest_(nest), plan_(plan) {
+  TileGrower(const Nest& nest, SweepPlan& plan, bool buffers_term) : nest_(nest), plan_(plan) {
     Index bytes = buffers_term ? nest.element_bytes[0] : 0;
-    for (std::size_t k = 0; k != nest.arrays; ++k) bytes += plan.stages(k) ? nest.element_bytes[k] : 0;
+    for (std::size_t k = 0; k != nest.arrays; ++k)
+      bytes += plan.stages(k) ? nest.element_bytes[k] : 0;
     // Each buffer may lose a cache line to alignment.
     const Index space = staging_bytes - cache_line * static_cast<Index>(nest.arrays + 1);
     room_ = bytes == 0 ? max_index : space / bytes;
     for (std::size_t i = 0; i != nest.depth; ++i) {
-      plan.tile[i] = i > plan.first_of_row || (plan.padded && i == plan.first_of_row) ? nest.loops[i].extent : 1;
-      if (!plan.padded) volume_ *= plan.tile[i];
+      const bool whole = i > plan.first_of_row || (plan.padded && i == plan.first_of_row);
+      plan.tile[i] = whole ? nest.loops[i].extent : 1;
+      if (i > plan.first_of_row) inner_ *= plan.tile[i];
     }
-    if (plan.padded) volume_ = lanes;
   }
 
   void grow(std::size_t i, Index wanted) {
     Index& tile = plan_.tile[i];
-    if (wanted <= tile || tile == nest_.loops[i].extent) return;
-    const bool counts_taps = i >= plan_.first_tap && i < plan_.first_of_row && !plan_.across;
+    wanted = std::min(wanted, nest_.loops[i].extent);
+    if (wanted <= tile) return;
+    if (i == plan_.first_of_row) {
+      tile = std::max(tile, std::min(wanted, room_ / rows_ / plan_.lanes * plan_.lanes / inner_));
+      return;
+    }
+    const bool counts_taps = i >= plan_.first_tap && !plan_.across;
     const bool far = counts_taps && is_far(nest_.loops[i]);
-    const Index others = volume_ / tile;
-    wanted = std::min({wanted, nest_.loops[i].extent, room_ / others});
+    const Index pitch = round_up(plan_.tile[plan_.first_of_row] * inner_, plan_.lanes);
+    wanted = std::min(wanted, room_ / pitch / (rows_ / tile));
     if (counts_taps) wanted = std::min(wanted, max_taps_at_once / (taps_ / tile));
     if (far) wanted = std::min(wanted, max_streams / (far_taps_ / tile));
     if (wanted <= tile) return;
     if (counts_taps) taps_ = taps_ / tile * wanted;
     if (far) far_taps_ = far_taps_ / tile * wanted;
-    volume_ = others * wanted;
+    rows_ = rows_ / tile * wanted;
     tile = wanted;
   }
 
@@ -127,7 +135,9 @@ class TileGrower {
   const Nest& nest_;
   SweepPlan& plan_;
   Index room_;
-  Index volume_ = 1;
+  /// The tile is `rows_` rows, each of `inner_` elements for each index of the row's first loop.
+  Index rows_ = 1;
+  Index inner_ = 1;
   Index taps_ = 1;
   Index far_taps_ = 1;
 };
@@ -143,7 +153,7 @@ std::size_t fastest_loop(const Nest& nest, std::size_t array) {
 }
 
 void choose_tile(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term) {
-  TileGrower tile(nest, plan, lanes, buffers_term);
+  TileGrower tile(nest, plan, buffers_term);
   const std::size_t row = plan.first_of_row;
   tile.grow(row, 2 * plan.least_row_extent);
   for (const Index side : {16, 64}) {
@@ -174,7 +184,8 @@ SweepPlan plan_sweep(Nest& nest, const Operation& operation, Index lanes) {
   plan.lanes = lanes;
   plan.first_of_row = nest.depth - row.count;
   plan.first_tap = 0;
-  while (plan.first_tap != plan.first_of_row && !is_tap(nest.loops[plan.first_tap])) ++plan.first_tap;
+  while (plan.first_tap != plan.first_of_row && !is_tap(nest.loops[plan.first_tap]))
+    ++plan.first_tap;
   plan.across = is_tap(nest.loops[nest.depth - 1]);
   plan.padded = row.length < lanes;
   plan.staged = plan.padded ? (1U << nest.arrays) - 1 : row.staged;
@@ -200,16 +211,19 @@ SweepKind prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, std::
     operation.reducer = nullptr;
   }
   if (operation.kernel == nullptr) return SweepKind::copy;
-  if (operation.workspace != 0 && has_taps && is_matrix_product(nest)) return SweepKind::contraction;
+  if (operation.workspace != 0 && has_taps && is_matrix_product(nest))
+    return SweepKind::contraction;
 
   Index lanes = operation.kernel->loops[level].lanes;
   // A term with a wide lane may yield a narrow type, of which a row must hold a vector too.
-  if (operation.reducer != nullptr) lanes = std::max(lanes, operation.reducer->bare.loops[level].lanes);
+  if (operation.reducer != nullptr)
+    lanes = std::max(lanes, operation.reducer->bare.loops[level].lanes);
   plan = plan_sweep(nest, operation, lanes);
   if (operation.workspace != 0 && nest.loops[nest.depth - 1].stride[1] == 0 && !plan.stages(1)) {
     // The faster loop wants the dense factor first.
     for (Loop& loop : nest.active()) std::swap(loop.stride[1], loop.stride[2]);
     std::swap(nest.data[1], nest.data[2]);
+    if (std::popcount(operation.cold) == 1) operation.cold ^= 0b110U;
     if (plan.stages(2)) plan.staged ^= 0b110U;
   }
   return SweepKind::kernel;

@@ -29,7 +29,8 @@ Placement checked_placement(const MemoryRef& destination) {
   const Axes strides = byte_strides(destination, destination.sizes.size());
   Placement to{address_of(destination.data)};
   std::copy_n(strides.begin(), destination.sizes.size(), to.stride.begin());
-  if (may_overlap_itself({to.data, destination.element_bytes, destination.sizes, to.stride.data()})) {
+  if (may_overlap_itself(
+          {to.data, destination.element_bytes, destination.sizes, to.stride.data()})) {
     fail("assign", {"the destination, of sizes ", destination.sizes, " and strides ",
                     Extents(destination.strides, destination.sizes.size()), ", overlaps itself"});
   }
@@ -48,12 +49,14 @@ bool sweep_directly(const MemoryRef& destination, const Placement& to, const Fus
   for (const Operand& operand : value.operands) {
     if (operand.lower != nullptr || !operand.moves.empty()) return false;
     const Axes strides = byte_strides(operand.memory, sizes.size());
-    const Layout read{address_of(operand.memory.data), operand.memory.element_bytes, sizes, strides.data()};
+    const Layout read{address_of(operand.memory.data), operand.memory.element_bytes, sizes,
+                      strides.data()};
     if (may_overlap(read, written) && !coincide(read, written)) return false;
     const std::size_t k = nest.arrays++;
     nest.data[k] = read.data;
     nest.element_bytes[k] = read.element_bytes;
-    for (std::size_t axis = 0; axis != sizes.size(); ++axis) nest.loops[axis].stride[k] = strides[axis];
+    for (std::size_t axis = 0; axis != sizes.size(); ++axis)
+      nest.loops[axis].stride[k] = strides[axis];
   }
   for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
     nest.loops[axis].extent = sizes[axis];
@@ -65,7 +68,8 @@ bool sweep_directly(const MemoryRef& destination, const Placement& to, const Fus
 }
 
 /// Schedules an assignment, and hands the schedule to `use`.
-void with_schedule(const Placement& to, FunctionRef<const Source&(Graph&)> lower, FunctionRef<void(Schedule&)> use) {
+void with_schedule(const Placement& to, FunctionRef<const Source&(Graph&)> lower,
+                   FunctionRef<void(Schedule&)> use) {
   // Enough for most small expressions, which then take nothing from the heap.
   alignas(cache_line) std::array<std::byte, Index{48} << 10U> buffer;
   Graph graph(buffer);
@@ -79,7 +83,8 @@ void with_schedule(const Placement& to, FunctionRef<const Source&(Graph&)> lower
     use(schedule);
     return true;
   };
-  if (!attempt(source)) attempt(stored_copy(graph, source, "the destination overlaps what it reads"));
+  if (!attempt(source))
+    attempt(stored_copy(graph, source, "the destination overlaps what it reads"));
 }
 
 }  // namespace
@@ -101,24 +106,28 @@ void assign_fused(const MemoryRef& destination, const Fused& value) {
   if (count == 0) return;
   const Placement to = checked_placement(destination);
   if (count <= most_unscheduled && sweep_directly(destination, to, value)) return;
-  with_schedule(to, [&](Graph& graph) -> const Source& { return add_map(graph, value); },
-                [](Schedule& schedule) { schedule.run(); });
+  with_schedule(
+      to, [&](Graph& graph) -> const Source& { return add_map(graph, value); },
+      [](Schedule& schedule) { schedule.run(); });
 }
 
 void read_fused(const MemoryRef& destination, const Fused& value, Extents origin) {
   std::array<Coordinate, max_rank> box{};
   for (std::size_t axis = 0; axis != origin.size(); ++axis) box[axis] = along(axis, origin[axis]);
   const MoveRef move{MoveRef::Kind::affine, destination.sizes, std::span(box).first(origin.size())};
-  with_schedule(checked_placement(destination),
-                [&](Graph& graph) -> const Source& { return add_move(graph, add_map(graph, value), move); },
-                [](Schedule& schedule) { schedule.run(); });
+  with_schedule(
+      checked_placement(destination),
+      [&](Graph& graph) -> const Source& { return add_move(graph, add_map(graph, value), move); },
+      [](Schedule& schedule) { schedule.run(); });
 }
 
 Explanation explain_fused(const MemoryRef& destination, const Fused& value) {
   Explanation result{.target = target_name(), .text = "nothing to compute\n"};
   if (volume(destination.sizes) == 0) return result;
-  with_schedule(checked_placement(destination), [&](Graph& graph) -> const Source& { return add_map(graph, value); },
-                [&](Schedule& schedule) { result = schedule.explain(); });
+  with_schedule(
+      checked_placement(destination),
+      [&](Graph& graph) -> const Source& { return add_map(graph, value); },
+      [&](Schedule& schedule) { result = schedule.explain(); });
   return result;
 }
 

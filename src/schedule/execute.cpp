@@ -56,12 +56,13 @@ void Schedule::run_pass(Entry& head, std::span<Worker> workers) {
   const Tiles tasks(head.footprint, task);
   for (Worker& worker : workers) worker.begin_pass(capacity, {});
   if (tasks.count() == 1) workers[0].begin_pass(capacity, workers);
-  parallel_for(static_cast<int>(workers.size()), tasks.count(), [&](std::size_t thread, Index number) {
-    const Region region = tasks[number];
-    workers[thread].begin_task();
-    workers[thread].compute(head, region, to.of(region, head.footprint));
-    if (to.stream) finish_streaming();
-  });
+  parallel_for(static_cast<int>(workers.size()), tasks.count(),
+               [&](std::size_t thread, Index number) {
+                 const Region region = tasks[number];
+                 workers[thread].begin_task();
+                 workers[thread].compute(head, region, to.of(region, head.footprint));
+                 if (to.stream) finish_streaming();
+               });
 }
 
 }  // namespace pleat::detail

@@ -38,16 +38,18 @@ Explanation Schedule::explain() {
     } else {
       const Index bytes = entry->footprint.volume() * entry->stage->element_bytes;
       result.temporary_bytes = checked_index("explain", WideIndex{result.temporary_bytes} + bytes);
-      passes += join_phrases({" writes a temporary of ", bytes, " bytes, as ", entry->stored, "\n"});
+      passes +=
+          join_phrases({" writes a temporary of ", bytes, " bytes, as ", entry->stored, "\n"});
     }
     result.scratch_bytes = std::max(result.scratch_bytes, lay_out(*entry).bytes);
     survey(*entry, &passes);
   }
   result.passes = number;
-  result.text = join_phrases({number, number == 1 ? " pass on " : " passes on ", result.target.c_str(), ", ",
-                              result.temporary_bytes, " temporary bytes, ", result.scratch_bytes,
-                              " scratch bytes a thread\n"}) +
-                passes;
+  result.text =
+      join_phrases({number, number == 1 ? " pass on " : " passes on ", result.target.c_str(), ", ",
+                    result.temporary_bytes, " temporary bytes, ", result.scratch_bytes,
+                    " scratch bytes a thread\n"}) +
+      passes;
   return result;
 }
 

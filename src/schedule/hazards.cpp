@@ -30,15 +30,16 @@ class HazardFinder {
  public:
   HazardFinder(Schedule& schedule, const Placement& to, std::pmr::memory_resource& arena)
       : schedule_(schedule),
-        destination_{to.data, schedule.root().stage->element_bytes, schedule.root().stage->sizes, to.stride.data()},
+        destination_{to.data, schedule.root().stage->element_bytes, schedule.root().stage->sizes,
+                     to.stride.data()},
         found_(&arena) {}
 
   bool run() {
     // The root's pass is listed in a buffer that storing a stage does not touch.
     for (Entry* entry : std::views::reverse(schedule_.root_pass())) {
       Reads reads = classify(*entry->stage);
-      if (reads != Reads::nothing && entry->footprint.volume() <= volume(destination_.extents) / 2 &&
-          entry->stage->costly) {
+      if (reads != Reads::nothing &&
+          entry->footprint.volume() <= volume(destination_.extents) / 2 && entry->stage->costly) {
         Schedule::store(*entry, "it reads the destination");
         reads = Reads::nothing;
       }
@@ -56,20 +57,24 @@ class HazardFinder {
   Reads classify(const Stage& stage) const {
     const Body* body = stage.body;
     if (body == nullptr) {
-      const auto is_safe = [this](const Input& input) { return of(*input.stage) == Reads::nothing; };
+      const auto is_safe = [this](const Input& input) {
+        return of(*input.stage) == Reads::nothing;
+      };
       return std::ranges::all_of(stage.inputs, is_safe) ? Reads::nothing : Reads::elsewhere;
     }
-    const bool aligned = body->operation.reducer == nullptr && std::ranges::equal(stage.sizes, destination_.extents);
+    const bool aligned =
+        body->operation.reducer == nullptr && std::ranges::equal(stage.sizes, destination_.extents);
     Reads worst = Reads::nothing;
     for (const Link& link : body->links) {
       Reads reads = Reads::nothing;
       if (link.stage != nullptr) {
         reads = of(*link.stage);
-        if (reads == Reads::in_place && !(aligned && is_identity(link, *body))) reads = Reads::elsewhere;
+        if (reads == Reads::in_place && !(aligned && is_identity(link, *body)))
+          reads = Reads::elsewhere;
       } else {
         const Form& address = link.forms[0];
-        const Layout read{static_cast<Address>(address.origin), link.element_bytes, body->loops.extents(),
-                          address.step.data()};
+        const Layout read{static_cast<Address>(address.origin), link.element_bytes,
+                          body->loops.extents(), address.step.data()};
         if (may_overlap(read, destination_)) {
           reads = aligned && coincide(read, destination_) ? Reads::in_place : Reads::elsewhere;
         }

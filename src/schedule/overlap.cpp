@@ -42,7 +42,8 @@ class Steps {
 bool can_reach(std::span<const Step> steps, WideIndex low, WideIndex high, int& budget) {
   if (steps.empty()) return low <= 0 && high >= 0;
   Step first{steps[0].stride, 0};
-  for (; !steps.empty() && steps[0].stride == first.stride; steps = steps.subspan(1)) first.most += steps[0].most;
+  for (; !steps.empty() && steps[0].stride == first.stride; steps = steps.subspan(1))
+    first.most += steps[0].most;
   WideIndex rest = 0;
   Index common = first.stride;
   for (const Step& step : steps) {
@@ -51,8 +52,10 @@ bool can_reach(std::span<const Step> steps, WideIndex low, WideIndex high, int& 
   }
   if (floor_div<WideIndex>(high, common) * common < low) return false;
   const WideIndex last = std::min(first.most, floor_div<WideIndex>(high, first.stride));
-  for (WideIndex n = std::max<WideIndex>(0, ceil_div<WideIndex>(low - rest, first.stride)); n <= last; ++n) {
-    if (--budget < 0 || can_reach(steps, low - n * first.stride, high - n * first.stride, budget)) return true;
+  for (WideIndex n = std::max<WideIndex>(0, ceil_div<WideIndex>(low - rest, first.stride));
+       n <= last; ++n) {
+    if (--budget < 0 || can_reach(steps, low - n * first.stride, high - n * first.stride, budget))
+      return true;
   }
   return false;
 }
@@ -69,7 +72,8 @@ bool may_overlap(const Layout& a, const Layout& b) {
   // Counting up from the bottom of `a` and down from the top of `b`, the steps must meet.
   const WideIndex distance = b_high - a_low;
   int budget = search_budget;
-  return can_reach(steps.sorted(), distance - a.element_bytes + 1, distance + b.element_bytes - 1, budget);
+  return can_reach(steps.sorted(), distance - a.element_bytes + 1, distance + b.element_bytes - 1,
+                   budget);
 }
 
 bool may_overlap_itself(const Layout& layout) {

@@ -17,7 +17,11 @@ constexpr std::size_t deepest_recursion = 40;
 }  // namespace
 
 Schedule::Schedule(Graph& graph, const Stage& root, const Placement& to)
-    : graph_(graph), to_(to), entries_(&graph.arena()), order_(&graph.arena()), members_(&graph.arena()),
+    : graph_(graph),
+      to_(to),
+      entries_(&graph.arena()),
+      order_(&graph.arena()),
+      members_(&graph.arena()),
       survey_slots_(&graph.arena()) {
   sort_stages(root);
   trace_footprints();
@@ -68,7 +72,8 @@ void Schedule::trace_footprints() {
       Entry& producer = entry(*stage.inputs[i].stage);
       producer.footprint.include(stage.footprint(i, footprint));
       producer.demand = std::max(producer.demand, consumer->demand * stage.reads);
-      producer.depth = std::max(producer.depth, consumer->stored != nullptr ? 1 : consumer->depth + 1);
+      producer.depth =
+          std::max(producer.depth, consumer->stored != nullptr ? 1 : consumer->depth + 1);
     }
   }
 }
@@ -101,11 +106,14 @@ Schedule::Pass Schedule::lay_out(Entry& head) {
     Pass pass{members_, std::max(capacity, smallest_buffer), 0, 0};
     for (Entry* member : members_) {
       const Index bytes = member->stage->element_bytes;
-      member->slot_bytes = round_up(std::min(member->footprint.volume(), pass.capacity / bytes) * bytes, cache_line);
+      member->slot_bytes =
+          round_up(std::min(member->footprint.volume(), pass.capacity / bytes) * bytes, cache_line);
       member->first_slot = std::exchange(pass.slots, pass.slots + member->slot_count);
       member->buffer_offset = pass.bytes;
-      member->scratch_offset = pass.bytes + static_cast<Index>(member->slot_count) * member->slot_bytes;
-      pass.bytes = member->scratch_offset + round_up(member->stage->scratch_bytes(pass.capacity), cache_line);
+      member->scratch_offset =
+          pass.bytes + static_cast<Index>(member->slot_count) * member->slot_bytes;
+      pass.bytes = member->scratch_offset +
+                   round_up(member->stage->scratch_bytes(pass.capacity), cache_line);
     }
     if (pass.bytes <= scratch_budget || capacity <= smallest_buffer) return pass;
   }
@@ -127,7 +135,8 @@ Entry* Schedule::survey(Entry& head, std::string* text) {
   const Axes task = task_extents(head, to);
   const Tiles tasks(head.footprint, task);
   worker.begin_pass(pass.capacity, std::span(&worker, tasks.count() == 1 ? 1 : 0));
-  worker.for_each(head.footprint, tasks, [&](const Region& region) { worker.compute(head, region, to); });
+  worker.for_each(head.footprint, tasks,
+                  [&](const Region& region) { worker.compute(head, region, to); });
   return survey.wasteful;
 }
 
@@ -135,7 +144,8 @@ void Schedule::plan() {
   if (order_.size() == 1) return;
   for (Entry* head : order_) {
     if (head != &root() && head->stored == nullptr) continue;
-    while (Entry* wasteful = survey(*head, nullptr)) store(*wasteful, "it would be computed more than once");
+    while (Entry* wasteful = survey(*head, nullptr))
+      store(*wasteful, "it would be computed more than once");
     for (Entry* member : members_) member->earlier_work += member->work;
   }
 }

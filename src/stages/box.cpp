@@ -16,7 +16,8 @@ Box::~Box() = default;
 void Box::hold(const Source& lowered) {
   // A stage ends a chain of moves, which each reader would otherwise have to walk.
   constexpr std::size_t most_moves = 8;
-  source_ = lowered.moves <= most_moves ? &lowered : &add_shared(*graph_, lowered, fresh_identity(), false);
+  source_ = lowered.moves <= most_moves ? &lowered
+                                        : &add_shared(*graph_, lowered, fresh_identity(), false);
 }
 
 void Box::release(const Box* box) {

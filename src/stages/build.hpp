@@ -52,8 +52,9 @@ const Stage& stored_stage(Graph& graph, const Source& source, const char* reason
 const Source& stored_copy(Graph& graph, const Source& source, const char* reason);
 
 /// A fold over a window along `axis`, in time that hardly depends on the window's size.
-const Stage& sliding_stage(Graph& graph, const Stage& input, const Reducer& reducer, std::size_t axis,
-                           Index size, Index step, Identity identity, bool costly);
+const Stage& sliding_stage(Graph& graph, const Stage& input, const Reducer& reducer,
+                           std::size_t axis, Index size, Index step, Identity identity,
+                           bool costly);
 
 /// For each of `fine`, the axis of `coarse` of which it is a part. False if the cuts disagree.
 bool match_axes(Extents coarse, Extents fine, std::span<std::size_t> owners);

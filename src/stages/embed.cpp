@@ -9,9 +9,10 @@ namespace {
 
 class EmbedStage final : public Stage {
  public:
-  EmbedStage(Graph& graph, const Stage& input, std::span<const Coordinate> coordinates, const void* value,
-             Result result)
-      : Stage("pad", graph.keep(result), input.element_bytes), input_{&input, false},
+  EmbedStage(Graph& graph, const Stage& input, std::span<const Coordinate> coordinates,
+             const void* value, Result result)
+      : Stage("pad", graph.keep(result), input.element_bytes),
+        input_{&input, false},
         coordinates_(graph.keep(coordinates)),
         value_(graph.keep_bytes(value, static_cast<std::size_t>(input.element_bytes))) {
     AxisSet used = 0;
@@ -21,7 +22,8 @@ class EmbedStage final : public Stage {
       if (c.step == 0) continue;
       is_box_ = is_box_ && magnitude(c.step) == 1 && !contains(used, c.axis);
       used |= axis_bit(c.axis);
-      grain.want(axis, std::min(input.grain.extent[c.axis], input.sizes[c.axis]) * magnitude(c.step));
+      grain.want(axis,
+                 std::min(input.grain.extent[c.axis], input.sizes[c.axis]) * magnitude(c.step));
       if (contains(input.grain.whole, c.axis)) grain.whole |= axis_bit(axis);
     }
     set_inputs({&input_, 1});
@@ -67,7 +69,8 @@ class EmbedStage final : public Stage {
   }
 
  private:
-  void fill_around(Worker& worker, const Region& region, const Region& image, const Placement& to) const {
+  void fill_around(Worker& worker, const Region& region, const Region& image,
+                   const Placement& to) const {
     Region rest = region;
     for (std::size_t axis = 0; axis != region.rank; ++axis) {
       if (image.extent[axis] == region.extent[axis]) continue;
@@ -79,8 +82,8 @@ class EmbedStage final : public Stage {
     }
   }
 
-  /// The typical tile may miss the input, or see more of it than most. So visit it anyway, and weigh
-  /// it by its share of the whole.
+  /// The typical tile may miss the input, or see more of it than most. So visit it anyway, and
+  /// weigh it by its share of the whole.
   void survey(Worker& worker, const Region& region, const Placement& to) const {
     const Region& all = worker.entry(*this).footprint;
     const Region needed = footprint(0, all);
@@ -103,13 +106,15 @@ class EmbedStage final : public Stage {
 };
 
 /// The move that undoes a selection which leaves out nothing.
-const Source& inverse(Graph& graph, const Source& input, std::span<const Coordinate> source, Extents sizes) {
+const Source& inverse(Graph& graph, const Source& input, std::span<const Coordinate> source,
+                      Extents sizes) {
   std::array<Coordinate, max_axes> back{};
   for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
     const Coordinate& c = source[axis];
     if (sizes[axis] != 1) back[c.axis] = along(axis, c.origin, c.step);
   }
-  return add_move(graph, input, {MoveRef::Kind::affine, sizes, std::span(back).first(input.sizes.size())});
+  return add_move(graph, input,
+                  {MoveRef::Kind::affine, sizes, std::span(back).first(input.sizes.size())});
 }
 
 }  // namespace
@@ -117,8 +122,10 @@ const Source& inverse(Graph& graph, const Source& input, std::span<const Coordin
 const Source& add_embed(Graph& graph, const Source& input, std::span<const Coordinate> source,
                         const void* fill, Result result) {
   if (input.empty()) return graph.constant(fill, input.element_bytes, result.sizes);
-  if (volume(input.sizes) == volume(result.sizes)) return inverse(graph, input, source, result.sizes);
-  return graph.source(graph.make<EmbedStage>(graph, stage_of(graph, input), source, fill, result), result.sizes);
+  if (volume(input.sizes) == volume(result.sizes))
+    return inverse(graph, input, source, result.sizes);
+  return graph.source(graph.make<EmbedStage>(graph, stage_of(graph, input), source, fill, result),
+                      result.sizes);
 }
 
 }  // namespace pleat::detail

@@ -20,15 +20,18 @@ class IndexedStage : public Stage {
   }
 
  protected:
-  IndexedStage(const char* what, Graph& graph, const Source& input, std::size_t axis, Extents indices, Result result)
+  IndexedStage(const char* what, Graph& graph, const Source& input, std::size_t axis,
+               Extents indices, Result result)
       : Stage(what, graph.keep(result), input.element_bytes),
-        input_{&stored_stage(graph, input, "it is read in the order of the indices"), false}, axis_(axis),
+        input_{&stored_stage(graph, input, "it is read in the order of the indices"), false},
+        axis_(axis),
         indices_(indices) {
     set_inputs({&input_, 1});
   }
   ~IndexedStage() = default;
 
-  virtual void move_lines(Worker& worker, const Region& region, const Placement& to, const Placement& from) const = 0;
+  virtual void move_lines(Worker& worker, const Region& region, const Placement& to,
+                          const Placement& from) const = 0;
 
   Input input_;
   std::size_t axis_;
@@ -48,27 +51,33 @@ class GatherStage final : public IndexedStage {
     Address to = lines.to;
     for (const Index index : indices) {
       const Address from = advance(lines.from, index, from_step);
-      if (dense) std::memcpy(pointer_to(to), pointer_to(from), static_cast<std::size_t>(lines.count) * Bytes);
+      if (dense)
+        std::memcpy(pointer_to(to), pointer_to(from),
+                    static_cast<std::size_t>(lines.count) * Bytes);
       for (Index n = 0; !dense && n != lines.count; ++n) {
-        std::memcpy(pointer_to(advance(to, n, lines.to_stride)), pointer_to(advance(from, n, lines.from_stride)), Bytes);
+        std::memcpy(pointer_to(advance(to, n, lines.to_stride)),
+                    pointer_to(advance(from, n, lines.from_stride)), Bytes);
       }
       to = advance(to, 1, to_step);
     }
   }
 
-  void move_lines(Worker& /*worker*/, const Region& region, const Placement& to, const Placement& from) const override {
+  void move_lines(Worker& /*worker*/, const Region& region, const Placement& to,
+                  const Placement& from) const override {
     static constexpr std::array by_size{gather<1>, gather<2>, gather<4>, gather<8>, gather<16>};
     const auto code = by_size.data()[std::countr_zero(static_cast<unsigned>(element_bytes))];
     const Extents wanted = indices_.subspan(static_cast<std::size_t>(region.origin[axis_]),
                                             static_cast<std::size_t>(region.extent[axis_]));
-    for_each_lines(region, axis_, to, from,
-                   [&](const Lines& lines) { code(lines, wanted, to.stride[axis_], from.stride[axis_]); });
+    for_each_lines(region, axis_, to, from, [&](const Lines& lines) {
+      code(lines, wanted, to.stride[axis_], from.stride[axis_]);
+    });
   }
 };
 
 class ScatterStage final : public IndexedStage {
  public:
-  ScatterStage(Graph& graph, const Source& input, Accumulator type, std::size_t axis, Extents indices, Result result)
+  ScatterStage(Graph& graph, const Source& input, Accumulator type, std::size_t axis,
+               Extents indices, Result result)
       : IndexedStage("scatter", graph, input, axis, indices, result), type_(type) {
     indivisible = axis_bit(axis);
     must_store = "any index may add to any element";
@@ -76,7 +85,8 @@ class ScatterStage final : public IndexedStage {
   }
 
  private:
-  void move_lines(Worker& worker, const Region& region, const Placement& to, const Placement& from) const override {
+  void move_lines(Worker& worker, const Region& region, const Placement& to,
+                  const Placement& from) const override {
     with_accumulator(type_, [&]<class T>(T zero) {
       worker.set(region, to.cached(), &zero, element_bytes);
       for_each_lines(region, axis_, to, from, [&](const Lines& lines) {
@@ -85,7 +95,8 @@ class ScatterStage final : public IndexedStage {
           const Address target = advance(lines.to, index, to.stride[axis_]);
           for (Index n = 0; index < region.extent[axis_] && n != lines.count; ++n) {
             const Address at = advance(target, n, lines.to_stride);
-            write_at(at, wrapping_add(read_at<T>(at), read_at<T>(advance(source, n, lines.from_stride))));
+            write_at(at, wrapping_add(read_at<T>(at),
+                                      read_at<T>(advance(source, n, lines.from_stride))));
           }
           source = advance(source, 1, from.stride[axis_]);
         }
@@ -98,7 +109,8 @@ class ScatterStage final : public IndexedStage {
 
 }  // namespace
 
-const Source& add_gather(Graph& graph, const Source& input, std::size_t axis, Extents indices, Result result) {
+const Source& add_gather(Graph& graph, const Source& input, std::size_t axis, Extents indices,
+                         Result result) {
   if (volume(result.sizes) == 0) return graph.empty(input.element_bytes, result.sizes);
   return graph.source(graph.make<GatherStage>(graph, input, axis, indices, result), result.sizes);
 }
@@ -106,9 +118,11 @@ const Source& add_gather(Graph& graph, const Source& input, std::size_t axis, Ex
 const Source& add_scatter(Graph& graph, const Source& input, Accumulator type, std::size_t axis,
                           Extents indices, Result result) {
   if (input.empty()) {
-    return graph.constant(reducer_for({FoldKind::sum, type}).identity, input.element_bytes, result.sizes);
+    return graph.constant(reducer_for({FoldKind::sum, type}).identity, input.element_bytes,
+                          result.sizes);
   }
-  return graph.source(graph.make<ScatterStage>(graph, input, type, axis, indices, result), result.sizes);
+  return graph.source(graph.make<ScatterStage>(graph, input, type, axis, indices, result),
+                      result.sizes);
 }
 
 }  // namespace pleat::detail

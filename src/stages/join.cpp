@@ -9,7 +9,8 @@ namespace {
 class JoinStage final : public Stage {
  public:
   JoinStage(Graph& graph, std::span<const Input> parts, std::size_t axis, Result result)
-      : Stage("join", graph.keep(result), parts[0].stage->element_bytes), axis_(axis),
+      : Stage("join", graph.keep(result), parts[0].stage->element_bytes),
+        axis_(axis),
         starts_(graph.array<Index>(parts.size() + 1)) {
     for (std::size_t i = 0; i != parts.size(); ++i) {
       const Stage& part = *parts[i].stage;
@@ -30,7 +31,8 @@ class JoinStage final : public Stage {
     for (std::size_t i = part_at(region.origin[axis_]); starts_[i] < region.end(axis_); ++i) {
       const Region piece = footprint(i, region);
       Placement at = to;
-      at.data = advance(to.data, starts_[i] + piece.origin[axis_] - region.origin[axis_], to.stride[axis_]);
+      at.data = advance(to.data, starts_[i] + piece.origin[axis_] - region.origin[axis_],
+                        to.stride[axis_]);
       worker.fill(*inputs[i].stage, piece, at);
     }
   }
@@ -43,13 +45,15 @@ class JoinStage final : public Stage {
 
  private:
   std::size_t part_at(Index position) const {
-    return static_cast<std::size_t>(std::ranges::upper_bound(starts_, position) - starts_.begin()) - 1;
+    return static_cast<std::size_t>(std::ranges::upper_bound(starts_, position) - starts_.begin()) -
+           1;
   }
 
   /// One tile misses most parts, so each part is visited once anyway, and weighed by its share.
   void survey(Worker& worker, const Region& region, const Placement& to) const {
     const Region& all = worker.entry(*this).footprint;
-    const double seen = static_cast<double>(region.extent[axis_]) / static_cast<double>(all.extent[axis_]);
+    const double seen =
+        static_cast<double>(region.extent[axis_]) / static_cast<double>(all.extent[axis_]);
     for (std::size_t i = part_at(all.origin[axis_]); starts_[i] < all.end(axis_); ++i) {
       const Region needed = footprint(i, all);
       Region piece = footprint(i, region);
@@ -58,8 +62,8 @@ class JoinStage final : public Stage {
         piece.origin[axis_] = needed.origin[axis_];
         piece.extent[axis_] = std::min(needed.extent[axis_], region.extent[axis_]);
       }
-      const Worker::Repeat repeat(
-          worker, seen * static_cast<double>(needed.extent[axis_]) / static_cast<double>(piece.extent[axis_]));
+      const Worker::Repeat repeat(worker, seen * static_cast<double>(needed.extent[axis_]) /
+                                              static_cast<double>(piece.extent[axis_]));
       worker.fill(*inputs[i].stage, piece, to);
     }
   }
@@ -70,7 +74,8 @@ class JoinStage final : public Stage {
 
 }  // namespace
 
-const Source& add_join(Graph& graph, std::span<const Source* const> parts, std::size_t axis, Result result) {
+const Source& add_join(Graph& graph, std::span<const Source* const> parts, std::size_t axis,
+                       Result result) {
   if (volume(result.sizes) == 0) return graph.empty(parts[0]->element_bytes, result.sizes);
   const auto inputs = graph.array<Input>(parts.size());
   std::size_t count = 0;
@@ -78,7 +83,8 @@ const Source& add_join(Graph& graph, std::span<const Source* const> parts, std::
     if (part->sizes[axis] == result.sizes[axis]) return *part;
     if (!part->empty()) inputs[count++] = {&stage_of(graph, *part), false};
   }
-  return graph.source(graph.make<JoinStage>(graph, inputs.first(count), axis, result), result.sizes);
+  return graph.source(graph.make<JoinStage>(graph, inputs.first(count), axis, result),
+                      result.sizes);
 }
 
 }  // namespace pleat::detail

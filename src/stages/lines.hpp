@@ -44,21 +44,23 @@ struct Lines {
 
 /// Visits every line of `region` along `axis`. Lines come together where they share cache lines.
 template <class Visit>
-void for_each_lines(const Region& region, std::size_t axis, const Placement& to, const Placement& from,
-                    const Visit& visit) {
+void for_each_lines(const Region& region, std::size_t axis, const Placement& to,
+                    const Placement& from, const Visit& visit) {
   CopyNest nest = copy_nest(to.data, from.data, 0);
   for (std::size_t a = 0; a != region.rank; ++a) {
     if (a != axis) nest.add({region.extent[a], {to.stride[a], from.stride[a]}});
   }
   nest.simplify();
   CopyNest::Loop across{1, {0, 0}};
-  if (nest.depth != 0 && (region.extent[axis] == 1 || nest.loops[nest.depth - 1].stride[0] < magnitude(to.stride[axis]))) {
+  if (nest.depth != 0 && (region.extent[axis] == 1 ||
+                          nest.loops[nest.depth - 1].stride[0] < magnitude(to.stride[axis]))) {
     across = nest.loops[--nest.depth];
   }
   for_each_point(nest.active(), 2, nest.data, [&](const CopyNest::Addresses& at) {
     for (Index first = 0; first < across.extent; first += Lines::most) {
       visit(Lines{advance(at[0], first, across.stride[0]), advance(at[1], first, across.stride[1]),
-                  std::min(Lines::most, across.extent - first), across.stride[0], across.stride[1]});
+                  std::min(Lines::most, across.extent - first), across.stride[0],
+                  across.stride[1]});
     }
   });
 }

@@ -1,6 +1,6 @@
-// `argmax` and `argmin`, in one pass. Each chunk of the axis is folded twice while it is in the cache:
-// for its extreme, and for the first index that holds it. Chunks go from last to first, so a match in
-// an earlier one replaces any found before.
+// `argmax` and `argmin`, in one pass. Each chunk of the axis is folded twice while it is in the
+// cache: for its extreme, and for the first index that holds it. Chunks go from last to first, so a
+// match in an earlier one replaces any found before.
 
 #include "graph/worker.hpp"
 #include "stages/build.hpp"
@@ -10,10 +10,12 @@ namespace {
 
 class LocateStage final : public Stage {
  public:
-  LocateStage(Graph& graph, const Stage& input, const Stage& positions, Folding folding, std::size_t axis,
-              Identity id)
-      : Stage("locate extreme", {id, {}}, bytes_of<Index>), inputs_{{{&positions, true}, {&input, true}}},
-        folding_(folding), axis_(axis) {
+  LocateStage(Graph& graph, const Stage& input, const Stage& positions, Folding folding,
+              std::size_t axis, Identity id)
+      : Stage("locate extreme", {id, {}}, bytes_of<Index>),
+        inputs_{{{&positions, true}, {&input, true}}},
+        folding_(folding),
+        axis_(axis) {
     const auto results = graph.keep(input.sizes);
     results[axis] = 1;
     sizes = results;
@@ -34,14 +36,17 @@ class LocateStage final : public Stage {
       const Tiles chunks(values, tile, axis_, axis_ + 1);
       const Placement at = to.of(results, region);
       if (worker.surveying()) {
-        return worker.for_each(values, chunks, [&](const Region& chunk) { fold(worker, chunk, at, false); });
+        return worker.for_each(values, chunks,
+                               [&](const Region& chunk) { fold(worker, chunk, at, false); });
       }
-      for (Index n = chunks.count(); n-- != 0;) fold(worker, chunks[n], at, n + 1 != chunks.count());
+      for (Index n = chunks.count(); n-- != 0;)
+        fold(worker, chunks[n], at, n + 1 != chunks.count());
     });
   }
 
   Region footprint(std::size_t input, const Region& region) const override {
-    return input == 0 ? Region::whole(inputs_[0].stage->sizes) : region.with(axis_, 0, inputs_[0].stage->sizes[0]);
+    return input == 0 ? Region::whole(inputs_[0].stage->sizes)
+                      : region.with(axis_, 0, inputs_[0].stage->sizes[0]);
   }
 
   Index scratch_bytes(Index /*capacity*/) const override {
@@ -54,19 +59,19 @@ class LocateStage final : public Stage {
   void fold(Worker& worker, const Region& chunk, const Placement& to, bool accumulate) const {
     const Stage& input = *inputs_[1].stage;
     std::array<Worker::Lease, 2> leases;
-    const Placement positions =
-        worker.fetch(*inputs_[0].stage, {1, {chunk.origin[axis_]}, {chunk.extent[axis_]}}, leases[0]);
+    const Placement positions = worker.fetch(
+        *inputs_[0].stage, {1, {chunk.origin[axis_]}, {chunk.extent[axis_]}}, leases[0]);
     const Placement values = worker.fetch(input, chunk, leases[1]);
     const Region results = chunk.with(axis_, 0, 1);
     const auto extremes = Placement::dense(worker.scratch(*this), results, input.element_bytes);
-    worker.fold(reducer_for(folding_), results, extremes, values, chunk.extent[axis_], values.stride[axis_],
-                accumulate);
+    worker.fold(reducer_for(folding_), results, extremes, values, chunk.extent[axis_],
+                values.stride[axis_], accumulate);
     match(worker, chunk, {to, values, extremes, positions}, accumulate);
   }
 
   /// Not inlined, so that its large frame is not part of the recursion through the stages.
-  [[gnu::noinline]] void match(Worker& worker, const Region& chunk, const std::array<Placement, 4>& arrays,
-                               bool accumulate) const {
+  [[gnu::noinline]] void match(Worker& worker, const Region& chunk,
+                               const std::array<Placement, 4>& arrays, bool accumulate) const {
     const auto& [to, values, extremes, positions] = arrays;
     const Index bytes = inputs_[1].stage->element_bytes;
     Nest nest;
@@ -75,7 +80,8 @@ class LocateStage final : public Stage {
     nest.element_bytes = {element_bytes, bytes, bytes, element_bytes};
     for (std::size_t a = 0; a != chunk.rank; ++a) {
       nest.add(a == axis_ ? Loop{chunk.extent[a], {0, values.stride[a], 0, positions.stride[0]}}
-                          : Loop{chunk.extent[a], {to.stride[a], values.stride[a], extremes.stride[a], 0}});
+                          : Loop{chunk.extent[a],
+                                 {to.stride[a], values.stride[a], extremes.stride[a], 0}});
     }
     worker.sweep(nest, {&first_match_kernel(folding_.type), first_match_term(folding_.type),
                         &reducer_for({FoldKind::minimum, Accumulator::int64}), accumulate});
@@ -88,12 +94,13 @@ class LocateStage final : public Stage {
 
 }  // namespace
 
-const Source& add_locate(Graph& graph, const Source& input, Folding folding, std::size_t axis, Result result) {
+const Source& add_locate(Graph& graph, const Source& input, Folding folding, std::size_t axis,
+                         Result result) {
   if (input.empty()) return graph.empty(bytes_of<Index>, result.sizes);
   const Source& positions = add_iota(graph, {fresh_identity(), input.sizes.subspan(axis, 1)});
-  return graph.source(
-      graph.make<LocateStage>(graph, stage_of(graph, input), *positions.stage, folding, axis, result.identity),
-      result.sizes);
+  return graph.source(graph.make<LocateStage>(graph, stage_of(graph, input), *positions.stage,
+                                              folding, axis, result.identity),
+                      result.sizes);
 }
 
 }  // namespace pleat::detail

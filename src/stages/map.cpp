@@ -25,7 +25,8 @@ class BodyStage final : public Stage {
     set_inputs(body_.inputs(graph));
     if (body_.operation.kernel == nullptr && body_.feeds.empty()) {
       const Form& address = body_.links[0].forms[0];
-      memory = &graph.make<Placement>(Placement{static_cast<Address>(address.origin), address.step});
+      memory =
+          &graph.make<Placement>(Placement{static_cast<Address>(address.origin), address.step});
     }
   }
 
@@ -66,7 +67,8 @@ Stage& body_stage(Graph& graph, const Body& body, Identity identity, bool costly
 const Stage& refined_stage(Graph& graph, const Source& source) {
   const Source& plain = source.kind == Source::Kind::reshaped ? *source.input : source;
   std::array<std::size_t, max_axes> owners{};
-  if (plain.kind == Source::Kind::stage && match_axes(source.sizes, plain.sizes, owners)) return *plain.stage;
+  if (plain.kind == Source::Kind::stage && match_axes(source.sizes, plain.sizes, owners))
+    return *plain.stage;
   return copy_stage(graph, source, fresh_identity());
 }
 
@@ -78,13 +80,15 @@ const Stage& stored_stage(Graph& graph, const Source& source, const char* reason
 
 const Source& stored_copy(Graph& graph, const Source& source, const char* reason) {
   const Stage& stored = forced_stage(graph, source, fresh_identity(), reason);
-  return graph.source(copy_stage(graph, graph.source(stored, source.sizes), fresh_identity()), source.sizes);
+  return graph.source(copy_stage(graph, graph.source(stored, source.sizes), fresh_identity()),
+                      source.sizes);
 }
 
 const Source& add_map(Graph& graph, const Fused& body) {
   if (volume(body.sizes) == 0) return graph.empty(body.element_bytes, body.sizes);
   if (body.kernel == nullptr) return graph.operand(body.operands[0], body.sizes);
-  const Stage& stage = body_stage(graph, resolve(graph, body, nullptr, 0).body, fresh_identity(), false);
+  const Stage& stage =
+      body_stage(graph, resolve(graph, body, nullptr, 0).body, fresh_identity(), false);
   return graph.source(stage, body.sizes);
 }
 

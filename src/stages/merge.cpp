@@ -14,8 +14,10 @@ constexpr Index least_dense_stride = 8;
 
 class MergeStage final : public Stage {
  public:
-  MergeStage(Graph& graph, const ResolvedBody& resolved, std::span<const WindowAxis> windows, Result result)
-      : Stage("merge windows", {result.identity, {}}, resolved.body.element_bytes), taps_(resolved.body),
+  MergeStage(Graph& graph, const ResolvedBody& resolved, std::span<const WindowAxis> windows,
+             Result result)
+      : Stage("merge windows", {result.identity, {}}, resolved.body.element_bytes),
+        taps_(resolved.body),
         count_(windows.size()) {
     taps_.analyse(graph);
     body = &taps_;
@@ -28,6 +30,7 @@ class MergeStage final : public Stage {
       phases_[k] = Phases(window);
       extents[window.axis] = result.sizes[windows[k].axis];
       grain.extent[window.axis] *= std::min(window.stride, Index{1} << 10U);
+      grain.period[window.axis] = std::min(phases_[k].window().stride, Index{1} << 20U);
       reads *= static_cast<double>(phases_[k].round_count());
     }
     sizes = extents;
@@ -35,7 +38,8 @@ class MergeStage final : public Stage {
     costly = !taps_.links.empty();
     set_inputs(taps_.inputs(graph));
     reads = static_cast<double>(taps_.taps());
-    computes_taps_ = std::ranges::any_of(inputs, [](const Input& input) { return input.stage->holds_costly; });
+    computes_taps_ =
+        std::ranges::any_of(inputs, [](const Input& input) { return input.stage->holds_costly; });
     substitute(graph);
   }
 
@@ -44,7 +48,9 @@ class MergeStage final : public Stage {
     const Index room = buffer_bytes(worker.capacity()) / element_bytes;
     const Axes tile = choose_tile(
         {region.extents(), region.rank, grain, to.stride, computes_taps_ ? room : 16384},
-        [&](const Axes& t) { return split == count_ || split_region({region.rank, {}, t}, split).volume() <= room; });
+        [&](const Axes& t) {
+          return split == count_ || split_region({region.rank, {}, t}, split).volume() <= room;
+        });
     worker.for_each(region, Tiles(region, tile), [&](const Region& part) {
       fill_tile(worker, part, to.of(part, region).cached(), split);
     });
@@ -83,7 +89,9 @@ class MergeStage final : public Stage {
 
   Index buffer_bytes(Index capacity) const {
     const Index most = capacity / element_bytes;
-    return round_up(std::min(std::min(volume(sizes), most) * least_dense_stride, most) * element_bytes, cache_line);
+    return round_up(
+        std::min(std::min(volume(sizes), most) * least_dense_stride, most) * element_bytes,
+        cache_line);
   }
 
   /// Rewrites the loops `(block..., tap...)` as `(q..., phase..., round...)`.
@@ -102,8 +110,9 @@ class MergeStage final : public Stage {
       gather_.grain.extent[round] = phases.round_count();
       const auto rewrite = [&](std::span<Form> forms) {
         for (Form& form : forms) {
-          form.step[round] = wrapping_mul_add(phases.tap_period(), form.step[phase],
-                                              wrapping_mul_add(-phases.block_shift(), form.step[q], 0));
+          form.step[round] =
+              wrapping_mul_add(phases.tap_period(), form.step[phase],
+                               wrapping_mul_add(-phases.block_shift(), form.step[q], 0));
         }
       };
       for (const Link& link : gather_.links) rewrite(link.forms);
@@ -116,7 +125,8 @@ class MergeStage final : public Stage {
     std::size_t fastest = region.rank;
     for (std::size_t axis = 0; axis != region.rank; ++axis) {
       if (region.extent[axis] == 1) continue;
-      if (fastest == region.rank || magnitude(to.stride[axis]) < magnitude(to.stride[fastest])) fastest = axis;
+      if (fastest == region.rank || magnitude(to.stride[axis]) < magnitude(to.stride[fastest]))
+        fastest = axis;
     }
     std::size_t k = 0;
     while (k != count_ && phases_[k].window().axis != fastest) ++k;
@@ -137,17 +147,20 @@ class MergeStage final : public Stage {
     return region;
   }
 
-  void fill_tile(Worker& worker, const Region& cells, const Placement& to, std::size_t split) const {
+  void fill_tile(Worker& worker, const Region& cells, const Placement& to,
+                 std::size_t split) const {
     const void* const nothing = taps_.operation.reducer->identity;
     Tile tile{worker, cells, to, split, 0, gather_.loops, {}};
-    for (std::size_t axis = 0; axis != cells.rank; ++axis) tile.loops.set(axis, cells.origin[axis], cells.end(axis));
+    for (std::size_t axis = 0; axis != cells.rank; ++axis)
+      tile.loops.set(axis, cells.origin[axis], cells.end(axis));
     if (split == count_) {
       worker.set(cells, to, nothing, element_bytes);
       tile.to = to;
       return fold_boxes(tile, 0, to.data);
     }
     Region buffered = split_region(cells, split);
-    const Address buffer = advance(worker.scratch(*this), 1, body_scratch_bytes(gather_, worker.capacity()));
+    const Address buffer =
+        advance(worker.scratch(*this), 1, body_scratch_bytes(gather_, worker.capacity()));
     Placement from = Placement::dense(buffer, buffered, element_bytes);
     worker.set(buffered, from, nothing, element_bytes);
     const WindowAxis& window = phases_[split].window();
@@ -179,7 +192,8 @@ class MergeStage final : public Stage {
     const std::size_t phase = taps_.outputs + k;
     const Index stride = tile.sums.stride[q];
     // Cutting the vector axis would leave columns one cell wide.
-    const bool is_vector_axis = k == tile.split || (window.stride == 1 && k == fastest_window(tile.cells, tile.sums));
+    const bool is_vector_axis =
+        k == tile.split || (window.stride == 1 && k == fastest_window(tile.cells, tile.sums));
     const Phases::Options options{k == tile.split, computes_taps_, is_vector_axis};
     if (k != tile.split) {
       tile.to.stride[q] = wrapping_mul_add(stride, window.stride, 0);
@@ -192,8 +206,8 @@ class MergeStage final : public Stage {
       const Index cell = phases.first_cell(box) - tile.cells.origin[q];
       fold_boxes(tile, k + 1,
                  k != tile.split ? advance(data, cell, stride)
-                                 : advance(advance(data, cell / window.stride, stride), cell % window.stride,
-                                           tile.phase_stride));
+                                 : advance(advance(data, cell / window.stride, stride),
+                                           cell % window.stride, tile.phase_stride));
     });
   }
 
@@ -216,7 +230,8 @@ const Source& add_merge(Graph& graph, const Fused& body, Folding folding,
   const AxisSet taps = first_axes(body.sizes.size()) & ~first_axes(result.sizes.size());
   AxisSet windowed = taps;
   for (const WindowAxis& window : axes) windowed |= axis_bit(window.axis);
-  const ResolvedBody resolved = resolve(graph, body, &folding, taps, windowed, max_axes - axes.size());
+  const ResolvedBody resolved =
+      resolve(graph, body, &folding, taps, windowed, max_axes - axes.size());
   return graph.source(graph.make<MergeStage>(graph, resolved, axes, result), result.sizes);
 }
 

@@ -27,7 +27,8 @@ Interval Phases::blocks_over(Interval cells) const {
   return {std::max<Index>(first, 0), std::min(end, window_.blocks)};
 }
 
-void Phases::cover(Interval cells, Options options, FunctionRef<void(const PhaseBox&)> visit) const {
+void Phases::cover(Interval cells, Options options,
+                   FunctionRef<void(const PhaseBox&)> visit) const {
   const Index stride = window_.stride;
   const Index dilation = window_.dilation;
   for (Index phase = 0; phase != phase_count();) {
@@ -42,15 +43,18 @@ void Phases::cover(Interval cells, Options options, FunctionRef<void(const Phase
       return ceil_div(offset, stride);
     };
     const Interval q{first_q_from(cells.first), first_q_from(cells.end)};
-    cover_rounds({q, {phase, phase + alike}, {0, ceil_div(window_.kernel - phase, tap_period_)}}, options, visit);
+    cover_rounds({q, {phase, phase + alike}, {0, ceil_div(window_.kernel - phase, tap_period_)}},
+                 options, visit);
     phase += alike;
   }
 }
 
-void Phases::cover_rounds(PhaseBox box, Options options, FunctionRef<void(const PhaseBox&)> visit) const {
+void Phases::cover_rounds(PhaseBox box, Options options,
+                          FunctionRef<void(const PhaseBox&)> visit) const {
   const Index blocks = window_.blocks;
   const Index rounds = box.rounds.end;
-  const Interval q{std::max<Index>(box.q.first, 0), std::min(box.q.end, blocks + block_shift_ * (rounds - 1))};
+  const Interval q{std::max<Index>(box.q.first, 0),
+                   std::min(box.q.end, blocks + block_shift_ * (rounds - 1))};
   if (q.first >= q.end) return;
   const auto rounds_at = [&](Index at) {
     return Interval{std::max<Index>(ceil_div(at - blocks + 1, block_shift_), 0),
@@ -61,7 +65,8 @@ void Phases::cover_rounds(PhaseBox box, Options options, FunctionRef<void(const 
   const bool has_border = first.first != last.first || first.end != last.end;
   if (options.by_round || (options.by_round_at_borders && has_border && q.end - q.first > 2)) {
     for (Index round = first.first; round < last.end; ++round) {
-      box.q = {std::max(q.first, block_shift_ * round), std::min(q.end, blocks + block_shift_ * round)};
+      box.q = {std::max(q.first, block_shift_ * round),
+               std::min(q.end, blocks + block_shift_ * round)};
       box.rounds = {round, round + 1};
       visit(box);
     }

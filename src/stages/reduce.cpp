@@ -19,7 +19,8 @@ std::optional<Index> sliding_step(const Body& body, std::size_t output, std::siz
   for (const Link& link : body.links) {
     for (const Form& form : link.forms) {
       if (!step && form.step[tap] != 0) step = form.step[output] / form.step[tap];
-      if (form.step[output] != wrapping_mul_add(step.value_or(0), form.step[tap], 0)) return std::nullopt;
+      if (form.step[output] != wrapping_mul_add(step.value_or(0), form.step[tap], 0))
+        return std::nullopt;
     }
   }
   // With gaps between the windows, the inner stage would compute values that are not elements.
@@ -79,7 +80,8 @@ const Stage& fold_stage(Graph& graph, Body body, Identity identity, bool costly)
   outer.loops.rank = body.outputs + 1;
   outer.loops.extent[body.outputs] = size;
   const auto forms = graph.array<Form>(body.outputs);
-  for (std::size_t i = 0; i != body.outputs; ++i) forms[i].step[i] = body.loops.extent[i] == 1 ? 0 : 1;
+  for (std::size_t i = 0; i != body.outputs; ++i)
+    forms[i].step[i] = body.loops.extent[i] == 1 ? 0 : 1;
   forms[output].step[output] = step;
   forms[output].step[body.outputs] = 1;
   const Link link{&positions, body.element_bytes, forms};
@@ -89,11 +91,13 @@ const Stage& fold_stage(Graph& graph, Body body, Identity identity, bool costly)
 
 }  // namespace
 
-const Source& add_reduce(Graph& graph, const Fused& body, Folding folding, AxisSet axes, Result result) {
+const Source& add_reduce(Graph& graph, const Fused& body, Folding folding, AxisSet axes,
+                         Result result) {
   if (volume(body.sizes) == 0) {
     return graph.constant(reducer_for(folding).identity, body.element_bytes, result.sizes);
   }
-  if (body.kernel == nullptr && body.operands.size() == 1 && volume(body.sizes) == volume(result.sizes)) {
+  if (body.kernel == nullptr && body.operands.size() == 1 &&
+      volume(body.sizes) == volume(result.sizes)) {
     return add_move(graph, add_map(graph, body), {MoveRef::Kind::reshape, result.sizes, {}});
   }
   const Body resolved = resolve(graph, body, &folding, axes).body;

@@ -10,7 +10,8 @@ namespace {
 class RegroupStage final : public Stage {
  public:
   RegroupStage(Graph& graph, const Stage& input, Extents groups)
-      : Stage("reshape", {fresh_identity(), graph.keep(groups)}, input.element_bytes), input_{&input, false} {
+      : Stage("reshape", {fresh_identity(), graph.keep(groups)}, input.element_bytes),
+        input_{&input, false} {
     match_axes(sizes, input.sizes, owner_);
     Axes run = filled<max_axes>(1);
     for (std::size_t axis = input.sizes.size(); axis-- != 0;) {
@@ -53,7 +54,8 @@ class RegroupStage final : public Stage {
     Placement to;
   };
 
-  /// Covers positions `[first, end)` of the run of axes from `axis` on, where the first lies at `data`.
+  /// Covers positions `[first, end)` of the run of axes from `axis` on, where the first lies at
+  /// `data`.
   void cut(Piece& piece, std::size_t axis, Address data, Index first, Index end) const {
     if (axis == piece.box.rank) {
       piece.to.data = data;
@@ -110,7 +112,8 @@ Placement refine(const Placement& to, Extents coarse, Extents fine) {
 
 const Stage& regrouped_stage(Graph& graph, const Source& source, Extents sizes) {
   const Stage& stage = refined_stage(graph, source);
-  return std::ranges::equal(stage.sizes, sizes) ? stage : graph.make<RegroupStage>(graph, stage, sizes);
+  return std::ranges::equal(stage.sizes, sizes) ? stage
+                                                : graph.make<RegroupStage>(graph, stage, sizes);
 }
 
 }  // namespace pleat::detail

@@ -42,7 +42,8 @@ class Resolver {
       if (!contains(request_.taps, loops_[i].axis)) ++body.outputs;
     }
     body.links = graph_.array<Link>(request_.operands.size());
-    for (std::size_t k = 0; k != body.links.size(); ++k) body.links[k] = link_to(*request_.operands[k]);
+    for (std::size_t k = 0; k != body.links.size(); ++k)
+      body.links[k] = link_to(*request_.operands[k]);
     return result;
   }
 
@@ -85,8 +86,8 @@ class Resolver {
     }
   }
 
-  /// Calls `visit(flat, extents)` for each least run of the input's axes that holds as many elements
-  /// as a run of the result's, where `flat` is the position within both.
+  /// Calls `visit(flat, extents)` for each least run of the input's axes that holds as many
+  /// elements as a run of the result's, where `flat` is the position within both.
   template <class Visit>
   bool for_each_group(const Source& layer, const Coordinates& at, const Visit& visit) const {
     const Extents inner = layer.input->sizes;
@@ -133,7 +134,8 @@ class Resolver {
     if (least >= 0 && most < base) return true;
     for (std::size_t i = 0; i != count_; ++i) {
       const Index step = magnitude(digit.step[i]);
-      if (step == 0 || base % step != 0 || contains(request_.unsplittable, loops_[i].axis)) continue;
+      if (step == 0 || base % step != 0 || contains(request_.unsplittable, loops_[i].axis))
+        continue;
       const Index period = base / step;
       if (loops_[i].extent > period && loops_[i].extent % period == 0) wanted_ = {i, period};
     }
@@ -156,7 +158,8 @@ class Resolver {
     const Source& end = descend(source, at_);
     if (end.kind == Source::Kind::memory) {
       Form address{static_cast<Index>(end.data)};
-      for (std::size_t axis = 0; axis != at_.rank; ++axis) address.add(at_.forms[axis], end.strides[axis], count_);
+      for (std::size_t axis = 0; axis != at_.rank; ++axis)
+        address.add(at_.forms[axis], end.strides[axis], count_);
       return {nullptr, end.element_bytes, graph_.keep(std::span(&address, 1))};
     }
     if (end.kind == Source::Kind::stage) {
@@ -170,7 +173,8 @@ class Resolver {
       return true;
     });
     const auto forms = graph_.keep(std::span(below_.forms).first(below_.rank));
-    return {&regrouped_stage(graph_, *end.input, {sizes.data(), forms.size()}), end.element_bytes, forms};
+    return {&regrouped_stage(graph_, *end.input, {sizes.data(), forms.size()}), end.element_bytes,
+            forms};
   }
 
   Graph& graph_;
@@ -184,7 +188,9 @@ class Resolver {
 
 }  // namespace
 
-ResolvedBody resolve(Graph& graph, const BodyRequest& request) { return Resolver(graph, request).run(); }
+ResolvedBody resolve(Graph& graph, const BodyRequest& request) {
+  return Resolver(graph, request).run();
+}
 
 ResolvedBody resolve(Graph& graph, const Fused& fused, const Folding* folding, AxisSet taps,
                      AxisSet unsplittable, std::size_t most_loops) {
@@ -200,9 +206,9 @@ ResolvedBody resolve(Graph& graph, const Fused& fused, const Folding* folding, A
       operation.kernel = contracts ? &product_kernel(folding->type) : &operation.reducer->bare;
     }
   }
-  ResolvedBody result =
-      resolve(graph, {operation, fused.element_bytes, std::span(operands).first(fused.operands.size()),
-                      fused.sizes, taps, unsplittable, most_loops});
+  ResolvedBody result = resolve(
+      graph, {operation, fused.element_bytes, std::span(operands).first(fused.operands.size()),
+              fused.sizes, taps, unsplittable, most_loops});
   result.body.contracts = contracts;
   return result;
 }

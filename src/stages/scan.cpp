@@ -9,7 +9,8 @@ namespace {
 
 template <class T>
 void scan_lines(const Lines& lines, Index length, Index stride) {
-  using Sum = std::conditional_t<Complex<T>, std::complex<double>, std::conditional_t<Floating<T>, double, T>>;
+  using Sum = std::conditional_t<Complex<T>, std::complex<double>,
+                                 std::conditional_t<Floating<T>, double, T>>;
   const auto step = [](Address at, Sum& sum) {
     sum = wrapping_add(sum, static_cast<Sum>(read_at<T>(at)));
     write_at(at, static_cast<T>(sum));
@@ -29,7 +30,10 @@ void scan_lines(const Lines& lines, Index length, Index stride) {
 class ScanStage final : public Stage {
  public:
   ScanStage(Graph& graph, const Stage& input, Accumulator type, std::size_t axis, Result result)
-      : Stage("cumsum", graph.keep(result), input.element_bytes), input_{&input, false}, type_(type), axis_(axis) {
+      : Stage("cumsum", graph.keep(result), input.element_bytes),
+        input_{&input, false},
+        type_(type),
+        axis_(axis) {
     grain = input.grain;
     indivisible = axis_bit(axis);
     must_store = "each running sum needs all before it";
@@ -60,9 +64,11 @@ class ScanStage final : public Stage {
 
 }  // namespace
 
-const Source& add_scan(Graph& graph, const Source& input, Accumulator type, std::size_t axis, Result result) {
+const Source& add_scan(Graph& graph, const Source& input, Accumulator type, std::size_t axis,
+                       Result result) {
   if (input.empty()) return input;
-  return graph.source(graph.make<ScanStage>(graph, stage_of(graph, input), type, axis, result), result.sizes);
+  return graph.source(graph.make<ScanStage>(graph, stage_of(graph, input), type, axis, result),
+                      result.sizes);
 }
 
 }  // namespace pleat::detail

@@ -1,4 +1,5 @@
-// A fold over long windows. It never subtracts, so sums stay accurate and a NaN stays in its windows.
+// A fold over long windows. It never subtracts, so sums stay accurate and a NaN stays in its
+// windows.
 //
 // Within a tile, folds of 4, 16, 64... neighbours are each built from the one before, and a window
 // takes from each as many as one base-4 digit of its size says. What all windows of the tile have
@@ -14,8 +15,12 @@ class SlideStage final : public Stage {
  public:
   SlideStage(Graph& graph, const Stage& input, const Reducer& reducer, std::size_t axis, Index size,
              Index step, Identity id, bool is_costly)
-      : Stage("slide", {id, {}}, input.element_bytes), input_{&input, false}, reducer_(reducer),
-        axis_(axis), size_(size), step_(step) {
+      : Stage("slide", {id, {}}, input.element_bytes),
+        input_{&input, false},
+        reducer_(reducer),
+        axis_(axis),
+        size_(size),
+        step_(step) {
     const auto results = graph.keep(input.sizes);
     results[axis] = (results[axis] - size) / step + 1;
     sizes = results;
@@ -29,30 +34,37 @@ class SlideStage final : public Stage {
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     const Index room = buffer_bytes(worker.capacity()) / element_bytes;
-    const Axes tile = choose_tile({region.extents(), region.rank, grain, to.stride, 8192}, [&](const Axes& t) {
-      const Index starts = (t[axis_] - 1) * step_ + 1;
-      return starts - 1 + std::min(size_, starts) <= room / (volume({t.data(), region.rank}) / t[axis_]);
+    const Axes tile =
+        choose_tile({region.extents(), region.rank, grain, to.stride, 8192}, [&](const Axes& t) {
+          const Index starts = (t[axis_] - 1) * step_ + 1;
+          return starts - 1 + std::min(size_, starts) <=
+                 room / (volume({t.data(), region.rank}) / t[axis_]);
+        });
+    worker.for_each(region, Tiles(region, tile), [&](const Region& part) {
+      fill_tile(worker, part, to.of(part, region).cached());
     });
-    worker.for_each(region, Tiles(region, tile),
-                    [&](const Region& part) { fill_tile(worker, part, to.of(part, region).cached()); });
   }
 
   Region footprint(std::size_t /*input*/, const Region& region) const override {
-    return region.with(axis_, region.origin[axis_] * step_, (region.end(axis_) - 1) * step_ + size_);
+    return region.with(axis_, region.origin[axis_] * step_,
+                       (region.end(axis_) - 1) * step_ + size_);
   }
 
   Index scratch_bytes(Index capacity) const override { return 2 * buffer_bytes(capacity); }
 
  private:
   Index buffer_bytes(Index capacity) const {
-    return round_up(std::min(volume(input_.stage->sizes), capacity / element_bytes) * element_bytes, cache_line);
+    return round_up(std::min(volume(input_.stage->sizes), capacity / element_bytes) * element_bytes,
+                    cache_line);
   }
 
   /// Folds the positions that every window of the tile holds, and gives each result that value.
-  void fill_core(Worker& worker, const Region& region, const Region& core, const Placement& to) const {
+  void fill_core(Worker& worker, const Region& region, const Region& core,
+                 const Placement& to) const {
     const Index bytes = buffer_bytes(worker.capacity());
     const Region results = core.with(axis_, 0, 1);
-    Placement total = Placement::dense(advance(worker.scratch(*this), 1, bytes), results, element_bytes);
+    Placement total =
+        Placement::dense(advance(worker.scratch(*this), 1, bytes), results, element_bytes);
     Axes chunk = core.extent;
     chunk[axis_] = std::min(bytes / element_bytes / results.volume(), Index{16384});
     worker.for_each(core, Tiles(core, chunk), [&](const Region& part) {
@@ -88,7 +100,9 @@ class SlideStage final : public Stage {
       const Index digit = size < 3 * radix ? size : size % radix;
       Placement windows{advance(values.data, taken, stride), values.stride};
       windows.stride[axis_] *= region.extent[axis_] == 1 ? 0 : step_;
-      if (digit != 0) worker.fold(reducer_, region, to, windows, digit, span * stride, std::exchange(accumulate, true));
+      if (digit != 0)
+        worker.fold(reducer_, region, to, windows, digit, span * stride,
+                    std::exchange(accumulate, true));
       if (digit == size) return;
       taken += digit * span;
       held.extent[axis_] -= (radix - 1) * span;
@@ -108,8 +122,9 @@ class SlideStage final : public Stage {
 
 }  // namespace
 
-const Stage& sliding_stage(Graph& graph, const Stage& input, const Reducer& reducer, std::size_t axis,
-                           Index size, Index step, Identity identity, bool costly) {
+const Stage& sliding_stage(Graph& graph, const Stage& input, const Reducer& reducer,
+                           std::size_t axis, Index size, Index step, Identity identity,
+                           bool costly) {
   return graph.make<SlideStage>(graph, input, reducer, axis, size, step, identity, costly);
 }
 

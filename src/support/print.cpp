@@ -13,7 +13,11 @@ constexpr Index edge = 3;
 class Printer {
  public:
   Printer(std::ostream& out, Extents sizes, const void* tree, FormatBox format)
-      : out_(out), sizes_(sizes), tree_(tree), format_(format), origin_(sizes.size()),
+      : out_(out),
+        sizes_(sizes),
+        tree_(tree),
+        format_(format),
+        origin_(sizes.size()),
         extents_(sizes.begin(), sizes.end()) {
     for (Index& extent : extents_) {
       if (volume(sizes) > most_shown_whole && extent > 2 * edge) extent = edge;
@@ -48,7 +52,8 @@ class Printer {
       return;
     }
     const std::size_t breaks = sizes_.size() - axis - 1;
-    const std::string separator = "," + std::string(breaks, '\n') + std::string(breaks == 0 ? 1 : axis + 1, ' ');
+    const std::string separator =
+        "," + std::string(breaks, '\n') + std::string(breaks == 0 ? 1 : axis + 1, ' ');
     const auto print_run = [&](Index origin) {
       origin_[axis] = origin;
       for (Index i = 0; i != extents_[axis]; ++i) {

@@ -5,7 +5,8 @@
 namespace pl = pleat;
 
 void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<float, 2>& view,
-            [[maybe_unused]] pl::View<const float, 2>& constant, [[maybe_unused]] pl::Tensor<int, 2>& whole) {
+            [[maybe_unused]] pl::View<const float, 2>& constant,
+            [[maybe_unused]] pl::Tensor<int, 2>& whole) {
 #if CASE == 1  // => one index for each axis
   a(0, 0, 0);
 #elif CASE == 2   // => sizes are a braced list

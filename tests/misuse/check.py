@@ -19,7 +19,11 @@ def fault(case):
     output = compile_case(number)
     errors = [line for line in output.splitlines() if "error:" in line]
     plain = len(errors) == 1 and "pleat: " in errors[0] and words in errors[0]
-    return "" if plain and output.count("\n") < 30 else f"case {number} should say '{words}':\n{output}"
+    return (
+        ""
+        if plain and output.count("\n") < 30
+        else f"case {number} should say '{words}':\n{output}"
+    )
 
 
 cases = re.findall(r"CASE == (\d+) +// => (.*)", SOURCE.read_text())

@@ -20,7 +20,8 @@ inline std::vector<Case> read_cases(const std::string& name) {
   std::vector<Case> cases;
   for (std::string line; std::getline(file, line);) {
     const std::size_t arrow = line.find(" => ");
-    if (arrow != std::string::npos) cases.push_back({line.substr(0, arrow), line.substr(arrow + 4)});
+    if (arrow != std::string::npos)
+      cases.push_back({line.substr(0, arrow), line.substr(arrow + 4)});
   }
   BOOST_TEST_REQUIRE(!cases.empty());
   return cases;
@@ -40,12 +41,15 @@ inline void check_digest(const std::vector<double>& values, std::istream& in, do
     double total = 0;
     double position = 0;
     for (const double value : values) {
-      const double tamed = std::isnan(value) ? -777 : std::isinf(value) ? std::copysign(888, value) : std::asinh(value);
+      const double tamed = std::isnan(value)   ? -777
+                           : std::isinf(value) ? std::copysign(888, value)
+                                               : std::asinh(value);
       total += tamed * std::cos(position++ * rate + 1);
     }
     double expected = 0;
     BOOST_TEST_REQUIRE(static_cast<bool>(in >> expected));
-    BOOST_TEST(std::abs(total - expected) <= tolerance * std::sqrt(position) + 1e-11 * (1 + std::abs(expected)),
+    BOOST_TEST(std::abs(total - expected) <=
+                   tolerance * std::sqrt(position) + 1e-11 * (1 + std::abs(expected)),
                "the digest is " << total << ", not " << expected);
   }
 }

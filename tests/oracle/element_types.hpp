@@ -29,7 +29,8 @@ pl::Tensor<T, 1> typed_input(bool second) {
     if constexpr (pl::detail::Complex<T>) {
       result(i) = T(std::complex<double>(whole / 8.0, (i % 5 - 2.5) / 2));
     } else if constexpr (std::integral<T>) {
-      result(i) = std::same_as<T, bool> ? T(whole % 3 == 0) : static_cast<T>(whole == 0 ? 4 : whole);
+      result(i) =
+          std::same_as<T, bool> ? T(whole % 3 == 0) : static_cast<T>(whole == 0 ? 4 : whole);
     } else {
       result(i) = static_cast<T>(whole / 8.0);
     }

@@ -83,7 +83,11 @@ def chain():
     x = push(random_shape(random.randint(1, 4)), steps)
     for _ in range(12):
         name, operation = random.choice(list(OPERATIONS.items()))
-        if operation.first_shape or x.dim() not in operation.ranks or name.startswith(DISCONTINUOUS):
+        if (
+            operation.first_shape
+            or x.dim() not in operation.ranks
+            or name.startswith(DISCONTINUOUS)
+        ):
             continue
         trial = []
         try:
@@ -147,15 +151,24 @@ def layouts():
     for _ in range(300):
         sizes = [random.choice([1, 2, 3, 4, 6]) for _ in range(3)]
         x = torch.empty([2 * n for n in sizes]) if random.random() < 0.3 else torch.empty(sizes)
-        x = x[: sizes[0], : sizes[1], : sizes[2]].permute(random.choice([[0, 1, 2], random.sample(range(3), 3)]))
+        x = x[: sizes[0], : sizes[1], : sizes[2]].permute(
+            random.choice([[0, 1, 2], random.sample(range(3), 3)])
+        )
         x = x.expand([random.choice([1, 2]) if n == 1 else n for n in x.shape])
         cut = random.choice([d for d in range(1, x.numel() + 1) if x.numel() % d == 0])
-        target = random.choice([[cut, 1, x.numel() // cut], [1, cut, x.numel() // cut], [cut, x.numel() // cut, 1]])
+        target = random.choice(
+            [[cut, 1, x.numel() // cut], [1, cut, x.numel() // cut], [cut, x.numel() // cut, 1]]
+        )
         try:
             viewed = words(*x.view(target).stride())
         except REFUSALS:
             viewed = "refused"
-        facts = [viewed, words(*x.clone().stride()), words(*x.expand(1, 2, *x.shape).stride()), int(x.is_contiguous())]
+        facts = [
+            viewed,
+            words(*x.clone().stride()),
+            words(*x.expand(1, 2, *x.shape).stride()),
+            int(x.is_contiguous()),
+        ]
         yield f"{words(*x.shape, *x.stride(), *target)} => {' : '.join(map(str, facts))}"
 
 

@@ -2,9 +2,12 @@
 
 using namespace testing;
 
-using IntegerTypes = std::tuple<bool, std::uint8_t, std::int8_t, std::int16_t, std::int32_t, std::int64_t>;
+using IntegerTypes =
+    std::tuple<bool, std::uint8_t, std::int8_t, std::int16_t, std::int32_t, std::int64_t>;
 
-BOOST_AUTO_TEST_CASE_TEMPLATE(integer_operations_match_pytorch, T, IntegerTypes) { check_element_type<T>(); }
+BOOST_AUTO_TEST_CASE_TEMPLATE(integer_operations_match_pytorch, T, IntegerTypes) {
+  check_element_type<T>();
+}
 
 namespace {
 
@@ -18,15 +21,18 @@ void check_promotions() {
     using Quotient = decltype(x / std::declval<Y>());
     using Scaled = decltype(x * std::declval<Single>());
     return std::pair("promote " + type_name<A>() + " " + type_name<B>(),
-                     type_name<typename Product::value_type>() + " " + type_name<typename Quotient::value_type>() +
-                         " " + type_name<typename Scaled::value_type>());
+                     type_name<typename Product::value_type>() + " " +
+                         type_name<typename Quotient::value_type>() + " " +
+                         type_name<typename Scaled::value_type>());
   };
-  const std::string scalars = type_name(x * true) + " " + type_name(x * 2) + " " + type_name(x * 0.5) + " " +
-                              type_name(x * std::complex<double>(0, 1));
-  for (const auto& [question, answer] : {check(Bs{})..., std::pair("scalars " + type_name<A>(), scalars)}) {
+  const std::string scalars = type_name(x * true) + " " + type_name(x * 2) + " " +
+                              type_name(x * 0.5) + " " + type_name(x * std::complex<double>(0, 1));
+  for (const auto& [question, answer] :
+       {check(Bs{})..., std::pair("scalars " + type_name<A>(), scalars)}) {
     // There is no complex half here.
     std::string expected = pytorch_says(question);
-    if (expected.ends_with("complex32")) expected = expected.substr(0, expected.rfind(' ')) + " complex64";
+    if (expected.ends_with("complex32"))
+      expected = expected.substr(0, expected.rfind(' ')) + " complex64";
     BOOST_TEST(answer == expected, question << " gives " << answer << ", not " << expected);
   }
 }
@@ -48,6 +54,7 @@ static_assert(std::same_as<SumType<std::uint8_t, std::uint32_t>, std::uint32_t>)
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(types_promote_as_in_pytorch) {
-  check_all_promotions<bool, std::uint8_t, std::int8_t, std::int16_t, std::int32_t, std::int64_t, pl::half,
-                       pl::bfloat16, float, double, std::complex<float>, std::complex<double>>();
+  check_all_promotions<bool, std::uint8_t, std::int8_t, std::int16_t, std::int32_t, std::int64_t,
+                       pl::half, pl::bfloat16, float, double, std::complex<float>,
+                       std::complex<double>>();
 }

@@ -243,7 +243,9 @@ def padding(low, mode):
 Op = Operation
 R = range
 MOVES = {
-    "narrow": Op(lambda a, x: x.narrow(*a), along(lambda n: [near(-1, n // 2), near(0, n // 2 + 1)]), R(1, 7)),
+    "narrow": Op(
+        lambda a, x: x.narrow(*a), along(lambda n: [near(-1, n // 2), near(0, n // 2 + 1)]), R(1, 7)
+    ),
     "select": Op(lambda a, x: x.select(*a), along(lambda n: [near(-n, n - 1)]), R(1, 7)),
     "slice": Op(
         lambda a, x: torch.ops.aten.slice(x, *a),
@@ -257,41 +259,83 @@ MOVES = {
     "squeeze": Op(lambda a, x: x.squeeze(*a).view(x.select(*a, 0).shape), one_dim, R(1, 7)),
     "diagonal": Op(lambda a, x: x.diagonal(*a), lambda s: [near(-2, 2), *two_dims(s)], R(2, 7)),
     "unfold": Op(lambda a, x: x.unfold(*a), along(lambda n: [near(0, n), near(1, 3)]), R(6)),
-    "permute": Op(lambda a, x: x.permute(a), lambda s: [near(d, d) for d in random.sample(R(len(s)), len(s))]),
+    "permute": Op(
+        lambda a, x: x.permute(a), lambda s: [near(d, d) for d in random.sample(R(len(s)), len(s))]
+    ),
     "expand": Op(lambda a, x: x.expand(a), expansion),
     "expand_more": Op(lambda a, x: x.expand(a), lambda s: [near(0, 3), *expansion(s)], R(5)),
     "flatten": Op(lambda a, x: x.flatten()),
     "flatten_last": Op(lambda a, x: x.flatten(-2), ranks=R(2, 7)),
     "unflatten": Op(lambda a, x: x.unflatten(a[0], a[1:]), along(lambda n: factors(n, 2)), R(1, 6)),
-    "reshape": Op(lambda a, x: x.reshape(a), lambda s: factors(math.prod(s), random.randint(0, 4)), gradient_rank=None),
+    "reshape": Op(
+        lambda a, x: x.reshape(a),
+        lambda s: factors(math.prod(s), random.randint(0, 4)),
+        gradient_rank=None,
+    ),
     "chunk": Op(lambda a, x: x.chunk(a[0], a[1])[a[2]], piece, R(1, 5)),
     "split": Op(lambda a, x: x.split(a[0], a[1])[a[2]], piece, R(1, 5)),
-    "roll": Op(lambda a, x: x.movedim(a[1], a[1]).roll(*a), lambda s: [near(-9, 9), dim(s)], R(1, 7)),
-    "pad": Op(lambda a, x: on_last_axis(x, a[0], lambda r: F.pad(r, a[1:3], value=a[3])), padding(-1, 2), R(1, 7)),
-    "border": Op(lambda a, x: on_last_axis(x, a[0], lambda r: F.pad(r, a[1:3], BORDERS[a[3]])), padding(0, 2), R(1, 7)),
+    "roll": Op(
+        lambda a, x: x.movedim(a[1], a[1]).roll(*a), lambda s: [near(-9, 9), dim(s)], R(1, 7)
+    ),
+    "pad": Op(
+        lambda a, x: on_last_axis(x, a[0], lambda r: F.pad(r, a[1:3], value=a[3])),
+        padding(-1, 2),
+        R(1, 7),
+    ),
+    "border": Op(
+        lambda a, x: on_last_axis(x, a[0], lambda r: F.pad(r, a[1:3], BORDERS[a[3]])),
+        padding(0, 2),
+        R(1, 7),
+    ),
     "index_select": Op(
         lambda a, x: x.index_select(a[0], torch.tensor(a[1:], dtype=torch.long)),
         along(lambda n: [abs(near(0, n - 1)) for _ in range(random.randint(0, 5))]),
         R(1, 7),
     ),
     "cat": Op(lambda a, x, y: torch.cat([x, y], *a), cat_partner, R(1, 7)),
-    "stack": Op(lambda a, x, y: torch.stack([x, x], *a) + y.unsqueeze(*a), lambda s: ([dim(s, 1)], s), R(5)),
+    "stack": Op(
+        lambda a, x, y: torch.stack([x, x], *a) + y.unsqueeze(*a), lambda s: ([dim(s, 1)], s), R(5)
+    ),
     "copies": Op(lambda a, x: x.clone().contiguous(), ranks=R(5)),
 }
 
 WINDOWS = {
-    **{f"im2col{k}": Op(lambda a, x, k=k: im2col(x, a, k), lambda s, k=k: window(k), R(k + 1, k + 3), k + 1) for k in (1, 2, 3)},
-    **{f"col2im{k}": Op(lambda a, x, k=k: col2im(x, a, k), ranks=R(2, 4), gradient_rank=2, first_shape=merge_case(k, True)) for k in (1, 2, 3)},
+    **{
+        f"im2col{k}": Op(
+            lambda a, x, k=k: im2col(x, a, k), lambda s, k=k: window(k), R(k + 1, k + 3), k + 1
+        )
+        for k in (1, 2, 3)
+    },
+    **{
+        f"col2im{k}": Op(
+            lambda a, x, k=k: col2im(x, a, k),
+            ranks=R(2, 4),
+            gradient_rank=2,
+            first_shape=merge_case(k, True),
+        )
+        for k in (1, 2, 3)
+    },
     "windows1": Op(lambda a, x: windows(x, a, 1), lambda s: window(1), R(1, 6), 2),
     "windows2": Op(lambda a, x: windows(x, a, 2), lambda s: window(2), R(2, 5)),
-    "border_windows2": Op(lambda a, x: windows(x, a, 2, BORDERS[a[8]]), lambda s: [*window(2), random.randrange(3)], R(2, 5)),
+    "border_windows2": Op(
+        lambda a, x: windows(x, a, 2, BORDERS[a[8]]),
+        lambda s: [*window(2), random.randrange(3)],
+        R(2, 5),
+    ),
     **{
         f"merge_{how.removeprefix('a')}{k}": Op(
-            lambda a, x, k=k, how=how: merge(x, a, k, how), ranks=R(2 * k, 6), gradient_rank=2 * k + 1, first_shape=merge_case(k, False)
+            lambda a, x, k=k, how=how: merge(x, a, k, how),
+            ranks=R(2 * k, 6),
+            gradient_rank=2 * k + 1,
+            first_shape=merge_case(k, False),
         )
         for how, k in [("sum", 1), ("sum", 2), ("mean", 2), ("amax", 1), ("amin", 2)]
     },
-    "unfold_backward": Op(lambda a, x: torch.ops.aten.unfold_backward(x, a[3:], *a[:3]), ranks=R(1, 6), first_shape=unfold_backward_case),
+    "unfold_backward": Op(
+        lambda a, x: torch.ops.aten.unfold_backward(x, a[3:], *a[:3]),
+        ranks=R(1, 6),
+        first_shape=unfold_backward_case,
+    ),
 }
 
 TWO = R(2, 3)
@@ -306,13 +350,21 @@ ARITHMETIC = {
     "pow": Op(lambda a, x, y: (x.abs() + 0.5) ** y, pair, TWO, 2),
     "remainder": Op(lambda a, x, y: x.remainder(y + 0.0625), pair, TWO, 2),
     "where": Op(lambda a, x, y: torch.where(x > y, -x, y), pair, TWO, 2),
-    "clamp": Op(lambda a, x, y, z: x.clamp(y, z + 0.0625), lambda s: (*pair(s), stretchy(s)), TWO, 2),
+    "clamp": Op(
+        lambda a, x, y, z: x.clamp(y, z + 0.0625), lambda s: (*pair(s), stretchy(s)), TWO, 2
+    ),
     "complex": Op(lambda a, x, y: complex_mix(x, y), pair, TWO, 2),
     "roots": Op(lambda a, x: (x.square() + 1).sqrt() + (x + 3).rsqrt(), ranks=TWO, gradient_rank=2),
     "exp_log": Op(lambda a, x: x.exp() + (x + 3).log(), ranks=TWO, gradient_rank=2),
     "sin_cos": Op(lambda a, x: x.sin() + 2 * x.cos(), ranks=TWO, gradient_rank=2),
-    "squashes": Op(lambda a, x: x.tanh() + 2 * x.erf() + 4 * x.sigmoid(), ranks=TWO, gradient_rank=2),
-    "roundings": Op(lambda a, x: x * (x.floor() + 2 * x.ceil() + 4 * x.round() + x.detach() // 0.75), ranks=TWO, gradient_rank=2),
+    "squashes": Op(
+        lambda a, x: x.tanh() + 2 * x.erf() + 4 * x.sigmoid(), ranks=TWO, gradient_rank=2
+    ),
+    "roundings": Op(
+        lambda a, x: x * (x.floor() + 2 * x.ceil() + 4 * x.round() + x.detach() // 0.75),
+        ranks=TWO,
+        gradient_rank=2,
+    ),
 }
 
 REDUCTIONS = {
@@ -325,7 +377,9 @@ REDUCTIONS = {
     "amin_all": Op(lambda a, x: x.amin(), ranks=R(4)),
     "mean": Op(lambda a, x: x.mean(a), one_dim, R(4)),
     "prod": Op(lambda a, x: x.prod(*a), one_dim, R(4)),
-    "var": Op(lambda a, x: x.var(a[0], correction=a[1]), lambda s: [dim(s), random.randint(0, 1)], R(4)),
+    "var": Op(
+        lambda a, x: x.var(a[0], correction=a[1]), lambda s: [dim(s), random.randint(0, 1)], R(4)
+    ),
     "stddev_two": Op(lambda a, x: x.std(a, keepdim=True), two_dims, R(2, 4)),
     "softmax": Op(lambda a, x: x.movedim(a, a).softmax(*a), one_dim, R(4)),
     "any": Op(lambda a, x: (x > 1).any(*a).double(), one_dim, R(4), None),
@@ -340,14 +394,31 @@ PRODUCTS = {
     **convolutions(2),
     **convolutions(3),
     "matmul": Op(lambda a, x, y: x @ y, product_partner, R(1, 6)),
-    "vector_matmul": Op(lambda a, x, y: x.flatten() @ y, lambda s: ([], [*s[:-2], math.prod(s), 3]), R(2, 4)),
-    "matmul_vector": Op(lambda a, x, y: x @ y.flatten(), lambda s: ([], [1] * (len(s) - 1) + s[-1:]), R(2, 4)),
-    "einsum_batch": Op(lambda a, x, y: torch.einsum("bij,bjk->kbi", x, y), product_partner, R(3, 4)),
-    "einsum_dots": Op(lambda a, x, y: torch.einsum("...ja, ...jB", x, y), lambda s: ([], [*stretchy(s[:-1]), 7]), R(2, 5)),
-    "einsum_trace": Op(
-        lambda a, x: torch.einsum("iji->j", x), ranks=R(3, 4), first_shape=lambda _: ([4, near(1, 5), near(4, 4)], [])
+    "vector_matmul": Op(
+        lambda a, x, y: x.flatten() @ y, lambda s: ([], [*s[:-2], math.prod(s), 3]), R(2, 4)
     ),
-    "einsum_three": Op(lambda a, x, y, z: torch.einsum("ij,jk,kl->il", x, y, z), lambda s: ([], [s[1], 4], [near(4, 4), 6]), TWO, 2),
+    "matmul_vector": Op(
+        lambda a, x, y: x @ y.flatten(), lambda s: ([], [1] * (len(s) - 1) + s[-1:]), R(2, 4)
+    ),
+    "einsum_batch": Op(
+        lambda a, x, y: torch.einsum("bij,bjk->kbi", x, y), product_partner, R(3, 4)
+    ),
+    "einsum_dots": Op(
+        lambda a, x, y: torch.einsum("...ja, ...jB", x, y),
+        lambda s: ([], [*stretchy(s[:-1]), 7]),
+        R(2, 5),
+    ),
+    "einsum_trace": Op(
+        lambda a, x: torch.einsum("iji->j", x),
+        ranks=R(3, 4),
+        first_shape=lambda _: ([4, near(1, 5), near(4, 4)], []),
+    ),
+    "einsum_three": Op(
+        lambda a, x, y, z: torch.einsum("ij,jk,kl->il", x, y, z),
+        lambda s: ([], [s[1], 4], [near(4, 4), 6]),
+        TWO,
+        2,
+    ),
 }
 
 OPERATIONS = MOVES | WINDOWS | ARITHMETIC | REDUCTIONS | PRODUCTS

@@ -61,6 +61,7 @@ BOOST_AUTO_TEST_CASE(strides_match_pytorch) {
     const std::string answer =
         (refuses(view) ? "refused : " : text(view().strides())) + text(x.clone().strides()) +
         text(x.expand({1, 2, -1, -1, -1}).strides()) + (x.is_contiguous() ? "1" : "0");
-    BOOST_TEST(answer == expected.answer, expected.question << " gives " << answer << ", not " << expected.answer);
+    BOOST_TEST(answer == expected.answer,
+               expected.question << " gives " << answer << ", not " << expected.answer);
   }
 }

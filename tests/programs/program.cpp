@@ -10,7 +10,8 @@ Operations all_operations() {
         a.size() - 1, [&]<class N>(N) -> Value { return input(shape_at<N::value>(a, 1), a[0]); }));
   };
   operations["again"] = [](Stack& stack, const List&) { stack.push_back(Value(stack.back())); };
-  for (const auto add : {add_moves, add_windows, add_arithmetic, add_reductions, add_products}) add(operations);
+  for (const auto add : {add_moves, add_windows, add_arithmetic, add_reductions, add_products})
+    add(operations);
   return operations;
 }
 

@@ -38,7 +38,9 @@ reference::Array evaluate(const Value& value);
 std::string text_of(const std::vector<Step>& steps);
 
 /// Element `i` of the input that `seed` names. The values repeat, so there are ties and zeros.
-inline double input_value(Index i, Index seed) { return static_cast<double>((i * i * 7 + i * 13 + seed * 29) % 41 - 20) / 8; }
+inline double input_value(Index i, Index seed) {
+  return static_cast<double>((i * i * 7 + i * 13 + seed * 29) % 41 - 20) / 8;
+}
 
 template <std::size_t N>
 Real<N> input(const pl::Shape<N>& sizes, Index seed) {
@@ -101,13 +103,15 @@ auto gradients_of(F f) {
     if constexpr (sizeof...(xs) == 1) {
       return gradients.flatten();
     } else {
-      return std::apply([](const auto&... each) { return pl::cat(0, each.flatten()...); }, gradients);
+      return std::apply([](const auto&... each) { return pl::cat(0, each.flatten()...); },
+                        gradients);
     }
   };
 }
 
 /// Adds `name`, and `name'` for its gradients at the rank `Differentiated`.
-template <std::size_t Least, std::size_t Most, std::size_t Differentiated, std::size_t Count = 1, class F>
+template <std::size_t Least, std::size_t Most, std::size_t Differentiated, std::size_t Count = 1,
+          class F>
 void define(Operations& operations, const std::string& name, F f) {
   operations[name] = on_ranks<Least, Most, Count>(f);
   operations[name + "'"] = on_ranks<Differentiated, Differentiated, Count>(gradients_of(f));

@@ -13,7 +13,8 @@ class Chain {
  public:
   Chain(unsigned seed, Index most_elements) : random_(seed), most_elements_(most_elements) {
     List sizes(static_cast<std::size_t>(random_.between(1, 4)));
-    const auto longest = static_cast<Index>(std::pow(static_cast<double>(most_elements), 1.0 / static_cast<double>(sizes.size())));
+    const auto longest = static_cast<Index>(
+        std::pow(static_cast<double>(most_elements), 1.0 / static_cast<double>(sizes.size())));
     for (Index& extent : sizes) extent = random_.between(1, longest);
     value_ = push(sizes);
     for (Index left = random_.between(2, 9); left != 0; --left) extend();
@@ -36,7 +37,9 @@ class Chain {
     value_ = std::move(result);
   }
 
-  bool has_room(Index factor) const { return std::ssize(value_.values) * factor <= 4 * most_elements_; }
+  bool has_room(Index factor) const {
+    return std::ssize(value_.values) * factor <= 4 * most_elements_;
+  }
 
   void extend() {
     const Array x = value_;
@@ -65,9 +68,11 @@ class Chain {
       case 0:
         return step("narrow", {dim, start, length}, x.narrow(dim, start, length));
       case 1:
-        return step("slice", {dim, start, x.size(dim), stride}, x.slice(dim, start, x.size(dim), stride));
+        return step("slice", {dim, start, x.size(dim), stride},
+                    x.slice(dim, start, x.size(dim), stride));
       case 2:
-        if (other != dim) return step("diagonal", {-start, dim, other}, x.diagonal(-start, dim, other));
+        if (other != dim)
+          return step("diagonal", {-start, dim, other}, x.diagonal(-start, dim, other));
         return step("flip", {dim}, x.flip(dim));
       case 3:
         if (other != dim) return step("sum_two", {dim, other}, x.sum({dim, other}));
@@ -123,7 +128,9 @@ class Chain {
     const Index mode = random_.between(0, 5);
     List sizes = x.sizes;
     if (!has_room(3)) return;
-    if (mode < 3) return step("border", {dim, before, after, mode}, pad(x, dim, before, after, static_cast<pl::border>(mode)));
+    if (mode < 3)
+      return step("border", {dim, before, after, mode},
+                  pad(x, dim, before, after, static_cast<pl::border>(mode)));
     if (mode == 3) return step("pad", {dim, before, after, 2}, pad(x, dim, before, after, 2));
     if (mode == 4 && x.rank() < 5) {
       sizes.insert(sizes.begin(), 3);
@@ -136,19 +143,22 @@ class Chain {
   void slide(const Array& x, Index dim) {
     if (x.rank() > 4) return;
     if (x.rank() >= 3 && random_.one_in(2)) return has_room(8) ? through_columns(x) : void();
-    const Index size = random_.between(1, std::min<Index>(x.size(dim), random_.one_in(3) ? 200 : 5));
+    const Index size =
+        random_.between(1, std::min<Index>(x.size(dim), random_.one_in(3) ? 200 : 5));
     const Index stride = random_.one_in(2) ? 1 : random_.between(1, size + 1);
     if (!has_room(size / stride / 8 + 1)) return;
     step("unfold", {dim, size, stride}, x.unfold(dim, size, stride));
     if (random_.one_in(2) || !has_room(1)) {
-      return random_.one_in(2) ? step("sum", {-1}, value_.sum({-1})) : step("amax_keep", {-1}, value_.amax({-1}, true));
+      return random_.one_in(2) ? step("sum", {-1}, value_.sum({-1}))
+                               : step("amax_keep", {-1}, value_.amax({-1}, true));
     }
     if (random_.one_in(2)) return;
     step("relu", {}, relu(value_));
     List arguments{dim, size, stride};
     arguments.insert(arguments.end(), x.sizes.begin(), x.sizes.end());
     const Array last = value_.transpose(dim, -2);
-    const Array merged = merge_windows(last, {x.size(dim)}, {{size, stride, 0, 1, last.size(-2)}}, reference::Merge::sum);
+    const Array merged = merge_windows(last, {x.size(dim)}, {{size, stride, 0, 1, last.size(-2)}},
+                                       reference::Merge::sum);
     step("unfold_backward", arguments, merged.transpose(dim, -1));
   }
 

@@ -15,7 +15,8 @@ std::atomic<std::ptrdiff_t> until_failure{-1};
 void* try_allocate(std::size_t bytes, std::align_val_t alignment = std::align_val_t{16}) noexcept {
   void* memory = nullptr;
   const bool fails = until_failure >= 0 && until_failure-- == 0;
-  if (fails || posix_memalign(&memory, std::max(static_cast<std::size_t>(alignment), sizeof(void*)), bytes) != 0) {
+  if (fails || posix_memalign(&memory, std::max(static_cast<std::size_t>(alignment), sizeof(void*)),
+                              bytes) != 0) {
     return nullptr;
   }
   total_bytes += bytes;

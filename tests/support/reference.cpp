@@ -8,13 +8,16 @@
 namespace reference {
 namespace {
 
-Index count_of(const List& sizes) { return std::accumulate(sizes.begin(), sizes.end(), Index{1}, std::multiplies{}); }
+Index count_of(const List& sizes) {
+  return std::accumulate(sizes.begin(), sizes.end(), Index{1}, std::multiplies{});
+}
 
 void for_each_index(const List& sizes, const std::function<void(const List&)>& visit) {
   List index(sizes.size());
   for (Index left = count_of(sizes); left != 0; --left) {
     visit(index);
-    for (std::size_t axis = sizes.size(); axis-- != 0 && ++index[axis] == sizes[axis];) index[axis] = 0;
+    for (std::size_t axis = sizes.size(); axis-- != 0 && ++index[axis] == sizes[axis];)
+      index[axis] = 0;
   }
 }
 
@@ -34,11 +37,13 @@ List with(List list, std::size_t axis, Index value) {
 Array zip(const Array& a, const Array& b, const std::function<double(double, double)>& combine) {
   List sizes = a.rank() > b.rank() ? a.sizes : b.sizes;
   const List& other = a.rank() > b.rank() ? b.sizes : a.sizes;
-  std::transform(other.rbegin(), other.rend(), sizes.rbegin(), sizes.rbegin(), [](Index x, Index y) { return y == 1 ? x : y; });
+  std::transform(other.rbegin(), other.rend(), sizes.rbegin(), sizes.rbegin(),
+                 [](Index x, Index y) { return y == 1 ? x : y; });
   return {sizes, [&](const List& i) { return combine(a.at(i), b.at(i)); }};
 }
 
-Array reduce(const Array& a, const List& dims, bool keep, double start, const std::function<double(double, double)>& combine) {
+Array reduce(const Array& a, const List& dims, bool keep, double start,
+             const std::function<double(double, double)>& combine) {
   List kept = a.sizes;
   for (const Index dim : dims) kept[a.axis(dim)] = -1;
   List dropped = kept;
@@ -52,13 +57,15 @@ Array reduce(const Array& a, const List& dims, bool keep, double start, const st
   return keep ? result : result.reshape(dropped);
 }
 
-/// The cell that a tap lies on, in place of the blocks and taps at the end of `index`; false if outside.
+/// The cell that a tap lies on, in place of the blocks and taps at the end of `index`; false if
+/// outside.
 bool find_cell(List& index, const List& sizes, const std::vector<Slide>& slides) {
   const std::size_t lead = sizes.size() - slides.size();
   bool inside = true;
   for (std::size_t k = 0; k != slides.size(); ++k) {
     Index& cell = index[lead + k];
-    cell = cell * slides[k].stride + index[sizes.size() + k] * slides[k].dilation - slides[k].padding;
+    cell =
+        cell * slides[k].stride + index[sizes.size() + k] * slides[k].dilation - slides[k].padding;
     inside = inside && cell >= 0 && cell < sizes[lead + k];
   }
   index.resize(sizes.size());
@@ -72,7 +79,8 @@ Array swap_groups(Array a, Index count) {
 
 }  // namespace
 
-Array::Array(List extents, const std::function<double(const List&)>& element) : sizes(std::move(extents)) {
+Array::Array(List extents, const std::function<double(const List&)>& element)
+    : sizes(std::move(extents)) {
   for_each_index(sizes, [&](const List& i) { values.push_back(element(i)); });
 }
 
@@ -84,7 +92,8 @@ Array Array::expand(const List& extents) const {
 
 Array Array::slice(Index dim, Index start, Index stop, Index step) const {
   const std::size_t a = axis(dim);
-  return {with(sizes, a, (stop - start + step - 1) / step), [&](const List& i) { return at(with(i, a, start + i[a] * step)); }};
+  return {with(sizes, a, (stop - start + step - 1) / step),
+          [&](const List& i) { return at(with(i, a, start + i[a] * step)); }};
 }
 
 Array Array::transpose(Index a, Index b) const {
@@ -96,7 +105,8 @@ Array Array::transpose(Index a, Index b) const {
 }
 
 Array Array::flip(Index dim) const {
-  return {sizes, [&](const List& i) { return at(with(i, axis(dim), size(dim) - 1 - i[axis(dim)])); }};
+  return {sizes,
+          [&](const List& i) { return at(with(i, axis(dim), size(dim) - 1 - i[axis(dim)])); }};
 }
 
 Array Array::diagonal(Index offset, Index a, Index b) const {
@@ -108,7 +118,9 @@ Array Array::diagonal(Index offset, Index a, Index b) const {
   return {extents, [&](const List& i) {
             List index;
             for (std::size_t n = 0, next = 0; n != sizes.size(); ++n) {
-              index.push_back(n == axis(a) ? row + i.back() : n == axis(b) ? column + i.back() : i[next++]);
+              index.push_back(n == axis(a)   ? row + i.back()
+                              : n == axis(b) ? column + i.back()
+                                             : i[next++]);
             }
             return at(index);
           }};
@@ -118,7 +130,9 @@ Array Array::unfold(Index dim, Index size, Index step) const {
   const std::size_t a = axis(dim);
   List extents = with(sizes, a, (sizes[a] - size) / step + 1);
   extents.push_back(size);
-  return {extents, [&](const List& i) { return at(with({i.begin(), i.end() - 1}, a, i[a] * step + i.back())); }};
+  return {extents, [&](const List& i) {
+            return at(with({i.begin(), i.end() - 1}, a, i[a] * step + i.back()));
+          }};
 }
 
 Array Array::reshape(const List& extents) const {
@@ -135,7 +149,9 @@ Array Array::unsqueeze(Index dim) const {
   return reshape(extents);
 }
 
-Array Array::sum(const List& dims, bool keep) const { return reduce(*this, dims, keep, 0, std::plus{}); }
+Array Array::sum(const List& dims, bool keep) const {
+  return reduce(*this, dims, keep, 0, std::plus{});
+}
 
 Array Array::amax(const List& dims, bool keep) const {
   return reduce(*this, dims, keep, -std::numeric_limits<double>::infinity(),
@@ -162,8 +178,9 @@ Array relu(const Array& a) {
 Array cat(Index dim, const Array& a, const Array& b) {
   const std::size_t axis = a.axis(dim);
   const Index cut = a.size(dim);
-  return {with(a.sizes, axis, cut + b.size(dim)),
-          [&](const List& i) { return i[axis] < cut ? a.at(i) : b.at(with(i, axis, i[axis] - cut)); }};
+  return {with(a.sizes, axis, cut + b.size(dim)), [&](const List& i) {
+            return i[axis] < cut ? a.at(i) : b.at(with(i, axis, i[axis] - cut));
+          }};
 }
 
 Array pad(const Array& a, Index dim, Index before, Index after, double value) {
@@ -179,13 +196,17 @@ Array pad(const Array& a, Index dim, Index before, Index after, pleat::border mo
   const Index last = a.size(dim) - 1;
   return {with(a.sizes, axis, a.size(dim) + before + after), [&](const List& i) {
             const Index cell = i[axis] - before;
-            if (mode == pleat::border::replicate) return a.at(with(i, axis, std::clamp<Index>(cell, 0, last)));
-            if (mode == pleat::border::reflect) return a.at(with(i, axis, last - std::abs(last - std::abs(cell))));
+            if (mode == pleat::border::replicate)
+              return a.at(with(i, axis, std::clamp<Index>(cell, 0, last)));
+            if (mode == pleat::border::reflect)
+              return a.at(with(i, axis, last - std::abs(last - std::abs(cell))));
             return a.at(with(i, axis, (cell + last + 1) % (last + 1)));
           }};
 }
 
-Array matmul(const Array& a, const Array& b) { return (a.unsqueeze(-1) * b.unsqueeze(-3)).sum({-2}); }
+Array matmul(const Array& a, const Array& b) {
+  return (a.unsqueeze(-1) * b.unsqueeze(-3)).sum({-2});
+}
 
 Array windows(const Array& a, const std::vector<Slide>& slides) {
   List sizes(a.sizes.begin(), a.sizes.end() - std::ssize(slides));
@@ -194,7 +215,8 @@ Array windows(const Array& a, const std::vector<Slide>& slides) {
   return {sizes, [&](List i) { return find_cell(i, a.sizes, slides) ? a.at(i) : 0; }};
 }
 
-Array merge_windows(const Array& a, const List& spatial, const std::vector<Slide>& slides, Merge how) {
+Array merge_windows(const Array& a, const List& spatial, const std::vector<Slide>& slides,
+                    Merge how) {
   List sizes(a.sizes.begin(), a.sizes.end() - 2 * std::ssize(slides));
   sizes.insert(sizes.end(), spatial.begin(), spatial.end());
   std::vector<std::vector<double>> taps(static_cast<std::size_t>(count_of(sizes)));
@@ -207,7 +229,8 @@ Array merge_windows(const Array& a, const List& spatial, const std::vector<Slide
             if (over.empty()) return 0.0;
             if (how == Merge::max) return std::ranges::max(over);
             if (how == Merge::min) return std::ranges::min(over);
-            return std::accumulate(over.begin(), over.end(), 0.0) / (how == Merge::mean ? static_cast<double>(over.size()) : 1);
+            return std::accumulate(over.begin(), over.end(), 0.0) /
+                   (how == Merge::mean ? static_cast<double>(over.size()) : 1);
           }};
 }
 

@@ -18,14 +18,18 @@ struct Array {
   Array(List extents, const std::function<double(const List&)>& element);
 
   Index rank() const { return static_cast<Index>(sizes.size()); }
-  std::size_t axis(Index dim) const { return static_cast<std::size_t>(dim < 0 ? dim + rank() : dim); }
+  std::size_t axis(Index dim) const {
+    return static_cast<std::size_t>(dim < 0 ? dim + rank() : dim);
+  }
   Index size(Index dim) const { return sizes[axis(dim)]; }
   /// The index may have extra leading entries, and any value where the extent is 1.
   double at(const List& index) const;
 
   Array expand(const List& extents) const;
   Array slice(Index dim, Index start, Index stop, Index step) const;
-  Array narrow(Index dim, Index start, Index length) const { return slice(dim, start, start + length, 1); }
+  Array narrow(Index dim, Index start, Index length) const {
+    return slice(dim, start, start + length, 1);
+  }
   Array transpose(Index a, Index b) const;
   Array flip(Index dim) const;
   Array diagonal(Index offset, Index a, Index b) const;
@@ -60,7 +64,8 @@ struct Slide {
 enum class Merge : std::uint8_t { sum, mean, max, min };
 
 Array windows(const Array& a, const std::vector<Slide>& slides);
-Array merge_windows(const Array& a, const List& spatial, const std::vector<Slide>& slides, Merge how);
+Array merge_windows(const Array& a, const List& spatial, const std::vector<Slide>& slides,
+                    Merge how);
 Array im2col(const Array& a, const std::vector<Slide>& slides);
 Array col2im(const Array& a, const List& spatial, const std::vector<Slide>& slides, Merge how);
 
@@ -69,9 +74,11 @@ template <std::size_t K>
 std::vector<Slide> slides_of(const pleat::Window<K>& w, const List& sizes) {
   std::vector<Slide> slides;
   for (std::size_t k = 0; k != K; ++k) {
-    const Index padded = sizes[sizes.size() - K + k] + w.padding[k] + (w.padding_after.given ? w.padding_after : w.padding)[k];
+    const Index padded = sizes[sizes.size() - K + k] + w.padding[k] +
+                         (w.padding_after.given ? w.padding_after : w.padding)[k];
     const Index fitting = (padded - w.dilation[k] * (w.kernel[k] - 1) - 1) / w.stride[k] + 1;
-    slides.push_back({w.kernel[k], w.stride[k], w.padding[k], w.dilation[k], w.blocks.given ? w.blocks[k] : fitting});
+    slides.push_back({w.kernel[k], w.stride[k], w.padding[k], w.dilation[k],
+                      w.blocks.given ? w.blocks[k] : fitting});
   }
   return slides;
 }

@@ -32,8 +32,8 @@ void on_every_target(const std::function<void()>& body) {
   }
 }
 
-boost::test_tools::predicate_result same(const reference::Array& actual, const reference::Array& expected,
-                                         double tolerance) {
+boost::test_tools::predicate_result same(const reference::Array& actual,
+                                         const reference::Array& expected, double tolerance) {
   boost::test_tools::predicate_result result = false;
   if (actual.sizes != expected.sizes || actual.values.size() != expected.values.size()) {
     result.message() << "sizes " << text_of(actual.sizes) << " are not " << text_of(expected.sizes);
@@ -44,13 +44,15 @@ boost::test_tools::predicate_result same(const reference::Array& actual, const r
     const double b = expected.values[i];
     if (a == b || (std::isnan(a) && std::isnan(b))) continue;
     if (std::isfinite(b) && std::abs(a - b) <= tolerance * (1 + std::abs(b))) continue;
-    result.message() << "element " << i << " of " << text_of(actual.sizes) << " is " << a << ", not " << b;
+    result.message() << "element " << i << " of " << text_of(actual.sizes) << " is " << a
+                     << ", not " << b;
     return result;
   }
   return true;
 }
 
-boost::test_tools::predicate_result refuses(const std::function<void()>& build, const std::string& words) {
+boost::test_tools::predicate_result refuses(const std::function<void()>& build,
+                                            const std::string& words) {
   boost::test_tools::predicate_result result = false;
   try {
     build();

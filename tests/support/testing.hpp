@@ -17,13 +17,15 @@ using reference::List;
 /// Runs `body` once on each Highway target that pleat has code for and this CPU supports.
 void on_every_target(const std::function<void()>& body);
 
-boost::test_tools::predicate_result same(const reference::Array& actual, const reference::Array& expected,
-                                         double tolerance = 0);
+boost::test_tools::predicate_result same(const reference::Array& actual,
+                                         const reference::Array& expected, double tolerance = 0);
 
 /// Passes if `build` throws a `pl::Error` whose message holds `words`.
-boost::test_tools::predicate_result refuses(const std::function<void()>& build, const std::string& words = "");
+boost::test_tools::predicate_result refuses(const std::function<void()>& build,
+                                            const std::string& words = "");
 
-#define CHECK_REFUSED(words, ...) BOOST_TEST(testing::refuses([&] { static_cast<void>(__VA_ARGS__); }, words))
+#define CHECK_REFUSED(words, ...) \
+  BOOST_TEST(testing::refuses([&] { static_cast<void>(__VA_ARGS__); }, words))
 
 template <pl::Expression E>
 reference::Array to_reference(const E& e) {
@@ -65,7 +67,9 @@ class Random {
   explicit Random(unsigned seed) : engine_(seed) {}
 
   /// Both ends are included.
-  Index between(Index low, Index high) { return low + static_cast<Index>(engine_() % static_cast<unsigned>(high - low + 1)); }
+  Index between(Index low, Index high) {
+    return low + static_cast<Index>(engine_() % static_cast<unsigned>(high - low + 1));
+  }
   bool one_in(Index count) { return between(1, count) == 1; }
   double real() { return static_cast<double>(engine_()) / 2147483648.0 - 1; }
 

@@ -14,7 +14,8 @@ concept ContiguousRange = requires(R& range) {
 };
 
 template <class P>
-concept ElementPointer = std::is_pointer_v<P> && Element<std::remove_const_t<std::remove_pointer_t<P>>>;
+concept ElementPointer =
+    std::is_pointer_v<P> && Element<std::remove_const_t<std::remove_pointer_t<P>>>;
 
 }  // namespace detail
 
@@ -23,7 +24,8 @@ template <class T, std::size_t N = 0>
 View<T, N> borrow(T* data, const Shape<N>& sizes, const detail::Matching<N>& steps) {
   const Shape<N>& strides = steps.values;
   const detail::Reach reach = detail::reach_of("borrow", sizes, strides, detail::bytes_of<T>);
-  if (data == nullptr && reach.end != 0) detail::fail("borrow", {"the pointer is null, but the sizes are ", sizes});
+  if (data == nullptr && reach.end != 0)
+    detail::fail("borrow", {"the pointer is null, but the sizes are ", sizes});
   return {{data, sizes, strides, nullptr}, {data + reach.first, data + reach.end}};
 }
 
@@ -35,10 +37,11 @@ auto borrow(T* data, const detail::BracedList<N>& sizes, const detail::Matching<
 /// Row-major. A range must hold at least the elements that `sizes` need.
 template <class Source, std::size_t N = 0>
   requires detail::ContiguousRange<Source> || detail::ElementPointer<std::remove_cvref_t<Source>>
-auto borrow(Source&& source, const Shape<N>& sizes) {  // NOLINT(*-missing-std-forward)
+auto borrow(Source&& source, const Shape<N>& sizes) {
   detail::check_sizes("borrow", sizes);
   if constexpr (detail::ContiguousRange<Source>) {
-    static_assert(std::ranges::borrowed_range<Source>, "pleat: a view of a temporary container would dangle");
+    static_assert(std::ranges::borrowed_range<Source>,
+                  "pleat: a view of a temporary container would dangle");
     auto* const data = std::ranges::data(source);
     const auto count = static_cast<Index>(std::ranges::size(source));
     if (detail::volume(sizes) > count) {

@@ -54,7 +54,8 @@ template <class T, std::size_t N, class X, class Run>
 auto with_assignment(const Strided<T, N>& destination, const X& value, Run run) {
   const auto& tree = as<T>(value);
   if (!broadcasts_to(tree.sizes(), destination.shape)) {
-    fail("assign", {"a value of sizes ", tree.sizes(), " does not broadcast to the destination's ", destination.shape});
+    fail("assign", {"a value of sizes ", tree.sizes(), " does not broadcast to the destination's ",
+                    destination.shape});
   }
   return run(memory_of(destination), table_of(tree, destination.shape).fused());
 }
@@ -83,7 +84,8 @@ Shape<N> element_index(const Shape<N>& sizes, Is... indices) {
   Shape<N> index{};
   if constexpr (sizeof...(Is) == N) {
     index = {AnyInteger(indices)...};
-    for (std::size_t axis = 0; axis != N; ++axis) index[axis] = wrap_index("element", index[axis], sizes, axis);
+    for (std::size_t axis = 0; axis != N; ++axis)
+      index[axis] = wrap_index("element", index[axis], sizes, axis);
   }
   return index;
 }

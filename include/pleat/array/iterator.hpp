@@ -43,9 +43,15 @@ class Iterator {
   friend Iterator operator+(Iterator it, difference_type n) { return it += n; }
   friend Iterator operator+(difference_type n, Iterator it) { return it += n; }
   friend Iterator operator-(Iterator it, difference_type n) { return it -= n; }
-  friend difference_type operator-(const Iterator& a, const Iterator& b) { return a.position_ - b.position_; }
-  friend bool operator==(const Iterator& a, const Iterator& b) { return a.position_ == b.position_; }
-  friend auto operator<=>(const Iterator& a, const Iterator& b) { return a.position_ <=> b.position_; }
+  friend difference_type operator-(const Iterator& a, const Iterator& b) {
+    return a.position_ - b.position_;
+  }
+  friend bool operator==(const Iterator& a, const Iterator& b) {
+    return a.position_ == b.position_;
+  }
+  friend auto operator<=>(const Iterator& a, const Iterator& b) {
+    return a.position_ <=> b.position_;
+  }
 
  private:
   Cursor cursor_{};

@@ -29,7 +29,8 @@ class Memory : public ExpressionBase<Derived> {
   /// For the library's own use.
   const Strided<value_type, N>& leaf() const {
     if constexpr (N == 0) {
-      if (leaf_.data == nullptr) fail("pleat", {"this array of rank 0 is unbound or was moved from"});
+      if (leaf_.data == nullptr)
+        fail("pleat", {"this array of rank 0 is unbound or was moved from"});
     }
     return leaf_;
   }
@@ -39,7 +40,7 @@ class Memory : public ExpressionBase<Derived> {
   explicit Memory(Strided<value_type, N> leaf) : leaf_(std::move(leaf)) {}
 
   // The leaf is const only so that expressions over both kinds of view have one type.
-  T* first() const { return const_cast<T*>(leaf_.data); }  // NOLINT(*-const-cast)
+  T* first() const { return const_cast<T*>(leaf_.data); }
 
   template <class... Is>
   T& element(Is... indices) const {

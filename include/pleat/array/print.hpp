@@ -10,8 +10,8 @@ namespace pleat {
 namespace detail {
 
 /// Appends the text of each element of a box, in row-major order.
-using FormatBox = void (*)(const void* tree, const std::ostream& style, Extents origin, Extents extents,
-                           std::vector<std::string>& cells);
+using FormatBox = void (*)(const void* tree, const std::ostream& style, Extents origin,
+                           Extents extents, std::vector<std::string>& cells);
 
 std::ostream& print_array(std::ostream& out, Extents sizes, const void* tree, FormatBox format);
 
@@ -39,7 +39,8 @@ void format_box(const void* tree, const std::ostream& style, Extents origin, Ext
 
 template <Expression E>
 std::ostream& operator<<(std::ostream& out, const E& e) {
-  return detail::print_array(out, e.sizes(), &detail::tree_of(e), &detail::format_box<detail::TreeOf<E>>);
+  return detail::print_array(out, e.sizes(), &detail::tree_of(e),
+                             &detail::format_box<detail::TreeOf<E>>);
 }
 
 }  // namespace pleat

@@ -32,7 +32,8 @@ concept ScalarRange = requires(R& range) {
 /// Owns row-major memory. Views and expressions share the buffer, and keep it alive.
 template <class T, std::size_t N>
 class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
-  static_assert(!std::is_const_v<T>, "pleat: a Tensor's elements cannot be const; use a const Tensor");
+  static_assert(!std::is_const_v<T>,
+                "pleat: a Tensor's elements cannot be const; use a const Tensor");
   using Base = detail::Memory<Tensor<T, N>, T, N>;
 
  public:
@@ -42,34 +43,42 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
   /// Filled with zeros.
   template <std::size_t M = 0>
   explicit Tensor(const Shape<M>& sizes) : Base(detail::allocate<T>(detail::exactly<N>(sizes))) {
-    if (data() != nullptr) std::memset(static_cast<void*>(data()), 0, static_cast<std::size_t>(count()) * sizeof(T));
+    if (data() != nullptr)
+      std::memset(static_cast<void*>(data()), 0, static_cast<std::size_t>(count()) * sizeof(T));
   }
   template <std::size_t M>
   explicit Tensor(const detail::BracedList<M>& sizes) : Tensor(detail::to_shape(sizes)) {}
   /// Keeps `Tensor({5})` from meaning a copy of a tensor made from the number 5.
   template <std::integral I>
-  explicit Tensor(const I (&sizes)[1]) : Tensor(Shape<1>{detail::AnyInteger(sizes[0])}) {}  // NOLINT(*-c-arrays)
+  explicit Tensor(const I (&sizes)[1])
+      : Tensor(Shape<1>{detail::AnyInteger(sizes[0])}) {}
   template <std::integral... Is>
     requires(sizeof...(Is) == 1)
   explicit Tensor(Is... /*number*/) {
-    static_assert(sizeof...(Is) == 0, "pleat: sizes are a braced list or a Shape, as in Tensor<float, 1> a({5})");
+    static_assert(sizeof...(Is) == 0,
+                  "pleat: sizes are a braced list or a Shape, as in Tensor<float, 1> a({5})");
   }
 
   /// From values in row-major order.
   template <std::size_t M = 0, detail::ScalarRange R = std::initializer_list<T>>
-  Tensor(const Shape<M>& sizes, R&& values)  // NOLINT(*-missing-std-forward)
+  Tensor(const Shape<M>& sizes, R&& values)
       : Base(detail::allocate<T>(detail::exactly<N>(sizes))) {
     using From = std::iter_value_t<decltype(std::ranges::begin(values))>;
     const Index expected = count();
     Index given = 0;
     for (const From value : values) {
-      if (given == expected) detail::fail("Tensor", {"sizes ", sizes, " take ", expected, " values, but there are more"});
+      if (given == expected)
+        detail::fail("Tensor",
+                     {"sizes ", sizes, " take ", expected, " values, but there are more"});
       data()[given++] = detail::convert_value<T>(value);
     }
-    if (given != expected) detail::fail("Tensor", {"sizes ", sizes, " take ", expected, " values, but there are ", given});
+    if (given != expected)
+      detail::fail("Tensor",
+                   {"sizes ", sizes, " take ", expected, " values, but there are ", given});
   }
   template <std::size_t M, detail::ScalarRange R = std::initializer_list<T>>
-  Tensor(const detail::BracedList<M>& sizes, R&& values) : Tensor(detail::to_shape(sizes), std::forward<R>(values)) {}
+  Tensor(const detail::BracedList<M>& sizes, R&& values)
+      : Tensor(detail::to_shape(sizes), std::forward<R>(values)) {}
 
   template <Expression E>
   Tensor(const E& value) : Base(evaluated(value)) {}
@@ -86,7 +95,8 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
     this->leaf_ = evaluated(value);
     return *this;
   }
-  // NOLINTNEXTLINE(*-unhandled-self-assignment, *-unconventional-assign-operator): as for any overlap.
+  // NOLINTNEXTLINE(*-unhandled-self-assignment): as for any
+  // overlap.
   Tensor& operator=(const Tensor& other) { return this->template operator= <Tensor>(other); }
   Tensor& operator=(Tensor&& other) noexcept {
     Tensor(std::move(other)).swap(*this);

@@ -5,7 +5,8 @@
 
 namespace pleat {
 
-/// A pointer, sizes and strides. Like a pointer, a const view can write; a view of `const T` cannot.
+/// A pointer, sizes and strides. Like a pointer, a const view can write; a view of `const T`
+/// cannot.
 template <class T, std::size_t N>
 class View : public detail::Memory<View<T, N>, T, N> {
   using Base = detail::Memory<View<T, N>, T, N>;
@@ -24,10 +25,11 @@ class View : public detail::Memory<View<T, N>, T, N> {
   template <detail::InMemory E>
     requires(detail::rank_of<E> == N && !std::same_as<std::remove_cvref_t<E>, View> &&
              std::convertible_to<decltype(std::declval<E&>().data()), T*>)
-  View(E&& source) : View(source.leaf(), source.bounds()) {}  // NOLINT(*-missing-std-forward)
+  View(E&& source) : View(source.leaf(), source.bounds()) {}
 
   /// For the library's own use.
-  View(detail::Strided<Value, N> leaf, detail::Bounds<Value> bounds) : Base(std::move(leaf)), bounds_(bounds) {}
+  View(detail::Strided<Value, N> leaf, detail::Bounds<Value> bounds)
+      : Base(std::move(leaf)), bounds_(bounds) {}
   detail::Bounds<Value> bounds() const { return bounds_; }
 
   /// Makes this handle refer to the memory of `other`.
@@ -45,7 +47,8 @@ class View : public detail::Memory<View<T, N>, T, N> {
     return *this;
   }
 
-  // NOLINTBEGIN(*-unconventional-assign-operator, *-unhandled-self-assignment): these write elements.
+  // NOLINTBEGIN(*-unhandled-self-assignment): these write
+  // elements.
   template <detail::Argument X>
   const View& operator=(const X& value) const& {
     if constexpr (requires { []<class U, std::size_t M>(const View<U, M>&) {}(value); }) {
@@ -63,7 +66,7 @@ class View : public detail::Memory<View<T, N>, T, N> {
   }
   const View& operator=(const View& value) const& { return this->template operator= <View>(value); }
   const View& operator=(const View& value) const&& { return assign(value); }
-  // NOLINTEND(*-unconventional-assign-operator, *-unhandled-self-assignment)
+  // NOLINTEND(*-unhandled-self-assignment)
 
   T* data() const { return this->first(); }
 

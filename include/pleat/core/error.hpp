@@ -21,7 +21,8 @@ struct Phrase {
 
   constexpr Phrase(const char* words) : kind(Kind::text), text(words) {}
   constexpr Phrase(std::string_view words) : kind(Kind::text), text(words) {}
-  constexpr Phrase(std::integral auto value) : kind(Kind::number), number(static_cast<Index>(value)) {}
+  constexpr Phrase(std::integral auto value)
+      : kind(Kind::number), number(static_cast<Index>(value)) {}
   constexpr Phrase(Extents sizes) : kind(Kind::shape), shape(sizes) {}
   template <std::size_t N>
   constexpr Phrase(const Shape<N>& sizes) : Phrase(Extents(sizes)) {}

@@ -20,7 +20,7 @@ struct AnyInteger {
 
 /// Only an array parameter lets the length of a braced list be deduced.
 template <std::size_t N>
-using BracedList = AnyInteger[N];  // NOLINT(*-avoid-c-arrays)
+using BracedList = AnyInteger[N];
 
 template <std::size_t N>
 constexpr Shape<N> to_shape(const BracedList<N>& list) {
@@ -45,7 +45,8 @@ template <std::size_t N>
 struct MatchingList {
   constexpr MatchingList(const Shape<N>& list) : values(list) {}
   template <std::integral... Is>
-  constexpr MatchingList(Is... each) : values(exactly<N>(Shape<sizeof...(Is)>{AnyInteger(each)...})) {}
+  constexpr MatchingList(Is... each)
+      : values(exactly<N>(Shape<sizeof...(Is)>{AnyInteger(each)...})) {}
 
   Shape<N> values;
 };

@@ -7,7 +7,10 @@
 namespace pleat::detail {
 
 template <class T>
-inline constexpr int category = Complex<T> ? 3 : Floating<T> ? 2 : Integer<T> ? 1 : 0;
+inline constexpr int category = Complex<T>    ? 3
+                                : Floating<T> ? 2
+                                : Integer<T>  ? 1
+                                              : 0;
 
 template <class A, class B>
 constexpr auto promote() {
@@ -54,11 +57,11 @@ constexpr auto operator+(Vote<A, SayA> a, Vote<B, SayB> b) {
 
 /// A C++ scalar stands for its category alone.
 template <class T>
-using ScalarVote = Vote<
-    std::conditional_t<Complex<T>, std::complex<float>,
-                       std::conditional_t<Floating<T>, float,
-                                          std::conditional_t<Integer<T>, std::int64_t, bool>>>,
-    Say::scalar>;
+using ScalarVote =
+    Vote<std::conditional_t<Complex<T>, std::complex<float>,
+                            std::conditional_t<Floating<T>, float,
+                                               std::conditional_t<Integer<T>, std::int64_t, bool>>>,
+         Say::scalar>;
 
 /// The result of `/` and of the maths functions.
 template <class T>

@@ -40,7 +40,8 @@ struct Clash {
   template <class Own>
   using Resolved = std::conditional_t<
       std::same_as<Own, A> || std::same_as<Own, B>,
-      typename Innermost<typename Own::Outer, std::conditional_t<std::same_as<Own, A>, B, A>>::type, Clash>;
+      typename Innermost<typename Own::Outer, std::conditional_t<std::same_as<Own, A>, B, A>>::type,
+      Clash>;
 };
 
 template <class T>
@@ -53,7 +54,8 @@ constexpr auto inner_of() {
   if constexpr (is_clash<A> || is_clash<B>) {
     return std::conditional_t<is_clash<A>, A, B>{};
   } else {
-    return std::conditional_t<is_within<A, B>(), A, std::conditional_t<is_within<B, A>(), B, Clash<A, B>>>{};
+    return std::conditional_t<is_within<A, B>(), A,
+                              std::conditional_t<is_within<B, A>(), B, Clash<A, B>>>{};
   }
 }
 

@@ -60,9 +60,9 @@ constexpr Move<N, L> compose(const Move<N, M>& outer, const Move<M, L>& inner) {
   if constexpr (M > 0) {
     for (Coordinate& coordinate : move.source) {
       const Coordinate& through = outer.source[coordinate.axis];
-      coordinate = along(through.axis,
-                         wrapping_mul_add(coordinate.step, through.origin, coordinate.origin),
-                         wrapping_mul_add(coordinate.step, through.step, 0));
+      coordinate =
+          along(through.axis, wrapping_mul_add(coordinate.step, through.origin, coordinate.origin),
+                wrapping_mul_add(coordinate.step, through.step, 0));
     }
   }
   return move;

@@ -9,7 +9,7 @@ namespace pleat::detail {
 
 template <std::size_t Length>
 struct Equation {
-  constexpr Equation(const char (&letters)[Length]) {  // NOLINT(*-avoid-c-arrays)
+  constexpr Equation(const char (&letters)[Length]) {
     for (const char letter : letters) {
       if (letter != ' ' && letter != '\0') text[size++] = letter;
     }
@@ -19,7 +19,14 @@ struct Equation {
   std::size_t size = 0;
 };
 
-enum class EquationFault : std::uint8_t { none, syntax, operand_count, rank, output, too_many_labels };
+enum class EquationFault : std::uint8_t {
+  none,
+  syntax,
+  operand_count,
+  rank,
+  output,
+  too_many_labels
+};
 
 /// Labels are numbered as loop axes: the output's in order, and then the summed ones.
 template <std::size_t Operands>
@@ -61,7 +68,8 @@ constexpr bool read_labels(std::string_view term, std::size_t hidden_axes, Label
 }
 
 template <std::size_t Operands>
-constexpr Subscripts<Operands> parse_equation(std::string_view equation, const std::array<std::size_t, Operands>& ranks) {
+constexpr Subscripts<Operands> parse_equation(std::string_view equation,
+                                              const std::array<std::size_t, Operands>& ranks) {
   constexpr auto npos = std::string_view::npos;
   const std::size_t arrow = equation.find("->");
   std::string_view rest = equation.substr(0, arrow);
@@ -73,21 +81,23 @@ constexpr Subscripts<Operands> parse_equation(std::string_view equation, const s
     if ((comma == npos) != (k + 1 == Operands)) return {EquationFault::operand_count};
     const std::string_view term = rest.substr(0, comma);
     rest.remove_prefix(comma == npos ? 0 : comma + 1);
-    const std::size_t hidden = term.find("...") != npos && ranks[k] + 3 > term.size() ? ranks[k] + 3 - term.size() : 0;
+    const std::size_t hidden =
+        term.find("...") != npos && ranks[k] + 3 > term.size() ? ranks[k] + 3 - term.size() : 0;
     if (!read_labels(term, hidden, inputs[k])) return {EquationFault::syntax};
     if (inputs[k].size != ranks[k]) return {EquationFault::rank};
     most_hidden = hidden > most_hidden ? hidden : most_hidden;
-    for (const char name : inputs[k].view()) ++uses[static_cast<std::size_t>(name)];
+    for (const char name : inputs[k].view()) ++uses[static_cast<unsigned char>(name)];
   }
 
   Labels order;
-  if (!read_labels(arrow == npos ? "..." : equation.substr(arrow + 2), most_hidden, order)) return {EquationFault::syntax};
+  if (!read_labels(arrow == npos ? "..." : equation.substr(arrow + 2), most_hidden, order))
+    return {EquationFault::syntax};
   for (char name = 'A'; arrow == npos && name <= 'z'; ++name) {
-    if (uses[static_cast<std::size_t>(name)] == 1) order.add(name);
+    if (uses[static_cast<unsigned char>(name)] == 1) order.add(name);
   }
   Subscripts<Operands> result{.outputs = order.size};
   for (const char name : order.view()) {
-    if (std::exchange(uses[static_cast<std::size_t>(name)], 0) == 0) return {EquationFault::output};
+    if (std::exchange(uses[static_cast<unsigned char>(name)], 0) == 0) return {EquationFault::output};
   }
   for (std::size_t k = 0; k != Operands; ++k) {
     for (std::size_t axis = 0; axis != ranks[k]; ++axis) {

@@ -63,8 +63,8 @@ constexpr Index padding_after(const Window<K>& window, std::size_t k) {
 
 /// The cells from the first tap of the first block to the last tap of the last.
 constexpr Index window_span(const char* operation, const WindowAxis& w) {
-  return checked_index(operation, WideIndex{w.stride} * (w.blocks - 1) +
-                                      WideIndex{w.dilation} * (w.kernel - 1) + 1);
+  return checked_index(
+      operation, WideIndex{w.stride} * (w.blocks - 1) + WideIndex{w.dilation} * (w.kernel - 1) + 1);
 }
 
 template <std::size_t K>
@@ -80,8 +80,10 @@ constexpr void check_window(const char* operation, const Window<K>& window) {
 }
 
 /// As in PyTorch, only the batch of a convolution or of `im2col` may be empty.
-constexpr void require_elements(const char* operation, const char* name, Extents sizes, std::size_t last_axes) {
-  if (volume(sizes.last(last_axes)) == 0) fail(operation, {name, " has sizes ", sizes, ", but only its batch may be empty"});
+constexpr void require_elements(const char* operation, const char* name, Extents sizes,
+                                std::size_t last_axes) {
+  if (volume(sizes.last(last_axes)) == 0)
+    fail(operation, {name, " has sizes ", sizes, ", but only its batch may be empty"});
 }
 
 /// Checks `window` against the last `K` of `sizes`, and fills in its defaults.

@@ -17,7 +17,8 @@ auto summed(const G& g, AxisSet axes, const Shape<N>& sizes) {
     return pleat::cast<T>(reduced<fn::Add>(gradient_name, as<AccumulatorOf<T>>(g), axes, sizes));
   } else {
     // Most of these sums turn out to have no axes, so no folding kernel is compiled for them.
-    return pleat::cast<T>(reduced<fn::Add>(gradient_name, shared(as<AccumulatorOf<T>>(g)), axes, sizes));
+    return pleat::cast<T>(
+        reduced<fn::Add>(gradient_name, shared(as<AccumulatorOf<T>>(g)), axes, sizes));
   }
 }
 
@@ -25,7 +26,8 @@ auto summed(const G& g, AxisSet axes, const Shape<N>& sizes) {
 template <std::size_t N, std::size_t M>
 AxisSet stretched_axes(const Shape<M>& source) {
   AxisSet axes = first_axes(N - M);
-  for (std::size_t axis = 0; axis != M; ++axis) axes |= source[axis] == 1 ? axis_bit(N - M + axis) : 0;
+  for (std::size_t axis = 0; axis != M; ++axis)
+    axes |= source[axis] == 1 ? axis_bit(N - M + axis) : 0;
   return axes;
 }
 
@@ -34,9 +36,11 @@ AxisSet stretched_axes(const Shape<M>& source) {
 template <class G, std::size_t N, std::size_t M>
 auto unselected(const G& g, const Move<N, M>& selection, const Shape<M>& sizes) {
   AxisSet repeated = first_axes(N);
-  for (const Coordinate& c : selection.source) repeated &= c.step == 0 ? ~AxisSet{0} : ~axis_bit(c.axis);
+  for (const Coordinate& c : selection.source)
+    repeated &= c.step == 0 ? ~AxisSet{0} : ~axis_bit(c.axis);
   const Shape<N> distinct = collapse(selection.sizes, repeated);
-  return embedded(gradient_name, summed(g, stretched_axes<G::rank>(distinct), distinct), selection.source, sizes);
+  return embedded(gradient_name, summed(g, stretched_axes<G::rank>(distinct), distinct),
+                  selection.source, sizes);
 }
 
 auto adjoint(const op::Reshape&, const auto& g, const auto&, const auto& x) {
@@ -64,7 +68,8 @@ auto adjoint(const op::Border<N>& op, const auto& g, const auto&, const auto& x)
   const auto piece = [&](std::size_t i) {
     Index start = 0;
     for (std::size_t before = 0; before != i; ++before) start += op.pieces[before].sizes[op.axis];
-    return unselected(pleat::narrow(whole, op.axis, start, op.pieces[i].sizes[op.axis]), op.pieces[i], x.sizes());
+    return unselected(pleat::narrow(whole, op.axis, start, op.pieces[i].sizes[op.axis]),
+                      op.pieces[i], x.sizes());
   };
   return piece(0) + piece(1) + piece(2);
 }
@@ -73,7 +78,8 @@ template <class Fn, class X>
 auto adjoint(const op::Reduce<Fn>& op, const auto& g, const auto& y, const X& x) {
   const auto kept = collapse(x.sizes(), op.axes);
   const auto spread = [&](const auto& result) {
-    return selected(gradient_name, reshaped(gradient_name, result, kept), broadcast_move(kept, x.sizes()));
+    return selected(gradient_name, reshaped(gradient_name, result, kept),
+                    broadcast_move(kept, x.sizes()));
   };
   if constexpr (std::same_as<Fn, fn::Add>) {
     return spread(g);
@@ -94,7 +100,9 @@ auto adjoint(const op::Reduce<Fn>& op, const auto& g, const auto& y, const X& x)
 
 template <class Fn, std::size_t K, class X>
 auto adjoint(const op::Merge<Fn, K>& op, const auto& g, const auto& y, const X& x) {
-  const auto taps_of = [&](const auto& cells) { return windowed(gradient_name, cells, op.axes, 0); };
+  const auto taps_of = [&](const auto& cells) {
+    return windowed(gradient_name, cells, op.axes, 0);
+  };
   if constexpr (std::same_as<Fn, fn::Add>) {
     return taps_of(g);
   } else {

@@ -40,7 +40,8 @@ class Backward {
       const auto& x = input_of(node);
       return down(x, unselected(as<ValueOf<E>>(g), Move{node.shape, node.op.source}, x.sizes()));
     } else if constexpr (Stretched) {
-      return down(node, summed(as<ValueOf<E>>(g), stretched_axes<G::rank>(node.sizes()), node.sizes()));
+      return down(node,
+                  summed(as<ValueOf<E>>(g), stretched_axes<G::rank>(node.sizes()), node.sizes()));
     } else {
       return through(node, pleat::cast<ValueOf<E>>(g));
     }
@@ -51,7 +52,8 @@ class Backward {
     Index start = 0;
     for (const Part& part : joined.parts) {
       const Index length = part.sizes()[joined.axis];
-      postpone(down(part, pleat::narrow(g, joined.axis, std::exchange(start, start + length), length)));
+      postpone(
+          down(part, pleat::narrow(g, joined.axis, std::exchange(start, start + length), length)));
     }
     return hana::basic_tuple<>{};
   }
@@ -78,7 +80,8 @@ class Backward {
   template <class E, class Visit>
   static auto for_inputs(const E& node, const Visit& visit) {
     return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-      return hana::flatten(hana::make_basic_tuple(visit(std::integral_constant<std::size_t, Ks>{}, hana::at_c<Ks>(node.children))...));
+      return hana::flatten(hana::make_basic_tuple(
+          visit(std::integral_constant<std::size_t, Ks>{}, hana::at_c<Ks>(node.children))...));
     }(std::make_index_sequence<decltype(hana::length(node.children))::value>{});
   }
 
@@ -89,10 +92,11 @@ class Backward {
         return hana::basic_tuple<>{};
       } else {
         constexpr bool others_have_axes = (Xs::rank + ...) != X::rank;
-        return this->template down<Stretched || others_have_axes>(
-            x, hana::unpack(node.children, [&](const Xs&... xs) {
-              return pleat::cast<ValueOf<X>>(derivative<K::value>(Fn{}, g, value(node), value(xs)...));
-            }));
+        return this->template down < Stretched ||
+               others_have_axes > (x, hana::unpack(node.children, [&](const Xs&... xs) {
+                                     return pleat::cast<ValueOf<X>>(
+                                         derivative<K::value>(Fn{}, g, value(node), value(xs)...));
+                                   }));
       }
     });
   }
@@ -111,7 +115,8 @@ class Backward {
   template <class T, std::size_t N, class... Xs, class G>
   auto through(const Node<op::Join, T, N, Xs...>& node, const G& g) const {
     const std::size_t axis = node.op.axis;
-    const auto lengths = hana::unpack(node.children, [axis](const Xs&... xs) { return std::array{xs.sizes()[axis]...}; });
+    const auto lengths = hana::unpack(
+        node.children, [axis](const Xs&... xs) { return std::array{xs.sizes()[axis]...}; });
     return for_inputs(node, [&]<class K>(K, const auto& part) {
       Index start = 0;
       for (std::size_t before = 0; before != K::value; ++before) start += lengths[before];
@@ -143,7 +148,8 @@ class TracedBox : public TracedBox<Content, typename Level::Outer> {
 
   void pull(Pending<Level>& pending, std::shared_ptr<const Box> cotangent) const final {
     const Backward<Level> backward(pending);
-    const Boxed<ValueOf<Content>, Content::rank, typename Level::Outer> g(this->content.sizes(), std::move(cotangent));
+    const Boxed<ValueOf<Content>, Content::rank, typename Level::Outer> g(this->content.sizes(),
+                                                                          std::move(cotangent));
     backward.postpone(backward.down(this->content, g));
   }
 };

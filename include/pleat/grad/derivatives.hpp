@@ -96,7 +96,9 @@ auto derivative(fn::Where, const auto& g, const auto&, const auto& condition, co
 /// A tie gives each side half.
 template <std::size_t K, OneOf<fn::Maximum, fn::Minimum> Fn, class G>
 auto derivative(Fn, const G& g, const auto&, const auto& a, const auto& b) {
-  const auto share = [&](const auto& loses) { return pleat::where(loses, 0, g * pleat::where(a == b, 0.5F, 1.0F)); };
+  const auto share = [&](const auto& loses) {
+    return pleat::where(loses, 0, g * pleat::where(a == b, 0.5F, 1.0F));
+  };
   if constexpr ((K == 0) == std::same_as<Fn, fn::Maximum>) {
     return share(a < b);
   } else {
@@ -105,7 +107,8 @@ auto derivative(Fn, const G& g, const auto&, const auto& a, const auto& b) {
 }
 
 template <std::size_t K>
-auto derivative(fn::Clamp, const auto& g, const auto&, const auto& x, const auto& low, const auto& high) {
+auto derivative(fn::Clamp, const auto& g, const auto&, const auto& x, const auto& low,
+                const auto& high) {
   if constexpr (K == 0) {
     return pleat::where((x >= low) & (x <= high), g, 0);
   } else if constexpr (K == 1) {
@@ -118,9 +121,11 @@ auto derivative(fn::Clamp, const auto& g, const auto&, const auto& x, const auto
 template <std::size_t K>
 auto derivative(fn::Pow, const auto& g, const auto& y, const auto& base, const auto& exponent) {
   if constexpr (K == 0) {
-    return g * pleat::conj(pleat::where(exponent == 0, 0, exponent * pleat::pow(base, exponent - 1)));
+    return g *
+           pleat::conj(pleat::where(exponent == 0, 0, exponent * pleat::pow(base, exponent - 1)));
   } else {
-    return g * pleat::conj(pleat::where((base == 0) & (pleat::real(exponent) >= 0), 0, y * pleat::log(base)));
+    return g * pleat::conj(pleat::where((base == 0) & (pleat::real(exponent) >= 0), 0,
+                                        y * pleat::log(base)));
   }
 }
 

@@ -8,7 +8,8 @@ namespace detail {
 
 template <class Trace, std::size_t... Is, class F, class... Xs>
 auto call_traced(std::index_sequence<Is...>, F& function, const Xs&... xs) {
-  return pleat::identity(function(plain_node<ValueOf<Xs>>(op::Variable<Trace, Is>{}, xs.sizes(), tree_of(xs))...));
+  return pleat::identity(
+      function(plain_node<ValueOf<Xs>>(op::Variable<Trace, Is>{}, xs.sizes(), tree_of(xs))...));
 }
 
 /// The sum of the contributions to input number `Input`; `total` starts as `nullptr`.
@@ -34,7 +35,8 @@ template <std::size_t Input, class Trace, class X, class... Uses>
 auto gradient_of(const X& x, Pending<Trace>& pending, const hana::basic_tuple<Uses...>& uses) {
   using T = ValueOf<X>;
   [[maybe_unused]] const auto added_to = [&uses](const auto& start) {
-    return hana::unpack(uses, [&start](const Uses&... each) { return add_uses<Input>(start, each...); });
+    return hana::unpack(uses,
+                        [&start](const Uses&... each) { return add_uses<Input>(start, each...); });
   };
   if constexpr ((std::same_as<Uses, ThroughBox> || ...)) {
     return added_to(pending.template gradient<T>(Input, x.sizes()));
@@ -57,10 +59,12 @@ auto one_or_tuple(First first, Rest... rest) {
 template <class Trace, class Y, class G>
 auto uses_of_inputs(const Y& y, const G& cotangent, Pending<Trace>& pending) {
   static_assert(Y::rank == G::rank,
-                "pleat: the cotangent needs the rank of the function's result; grad needs a result of rank 0");
+                "pleat: the cotangent needs the rank of the function's result; grad needs a result "
+                "of rank 0");
   if constexpr (Y::rank == G::rank) {
     if (y.sizes() != cotangent.sizes()) {
-      fail(gradient_name, {"the cotangent has sizes ", cotangent.sizes(), ", but the result has ", y.sizes()});
+      fail(gradient_name,
+           {"the cotangent has sizes ", cotangent.sizes(), ", but the result has ", y.sizes()});
     }
     return Backward<Trace>(pending).down(y, pleat::cast<ValueOf<Y>>(cotangent));
   } else {
@@ -69,16 +73,19 @@ auto uses_of_inputs(const Y& y, const G& cotangent, Pending<Trace>& pending) {
 }
 
 template <class Enclosing, std::size_t... Is, class F, class G, class... Xs>
-auto differentiate(std::index_sequence<Is...> inputs, F& function, const G& cotangent, const Xs&... xs) {
+auto differentiate(std::index_sequence<Is...> inputs, F& function, const G& cotangent,
+                   const Xs&... xs) {
   if constexpr (is_clash<Enclosing>) {
     // Only the type is wanted: it tells the `vjp` further out to try again.
-    return one_or_tuple(plain_node<ValueOf<Xs>>(op::Detach<Enclosing>{}, xs.sizes(), tree_of(xs))...);
+    return one_or_tuple(
+        plain_node<ValueOf<Xs>>(op::Detach<Enclosing>{}, xs.sizes(), tree_of(xs))...);
   } else {
     using Own = Trace<F, Enclosing>;
     using Found = typename decltype(call_traced<Own>(inputs, function, xs...))::Trace;
     if constexpr (is_clash<Found>) {
       // The function captures a value of another differentiation, so this one lies inside that.
-      return differentiate<typename Found::template Resolved<Own>>(inputs, function, cotangent, xs...);
+      return differentiate<typename Found::template Resolved<Own>>(inputs, function, cotangent,
+                                                                   xs...);
     } else {
       const auto y = call_traced<Own>(inputs, function, xs...);
       Pending<Own> pending(sizeof...(Xs));
@@ -91,11 +98,13 @@ auto differentiate(std::index_sequence<Is...> inputs, F& function, const G& cota
 
 }  // namespace detail
 
-/// The lazy gradient of `sum(function(xs...) * cotangent)`: one expression, or a tuple for several inputs.
+/// The lazy gradient of `sum(function(xs...) * cotangent)`: one expression, or a tuple for several
+/// inputs.
 template <class F, detail::Argument G, Expression... Xs>
   requires(sizeof...(Xs) > 0)
 auto vjp(F function, const G& cotangent, const Xs&... xs) {
-  static_assert((detail::Inexact<detail::ValueOf<Xs>> && ...), "pleat: only floating and complex inputs have gradients");
+  static_assert((detail::Inexact<detail::ValueOf<Xs>> && ...),
+                "pleat: only floating and complex inputs have gradients");
   const auto& g = detail::as<decltype(detail::element_of<G>())>(cotangent);
   using Enclosing = typename detail::Innermost<typename std::remove_cvref_t<decltype(g)>::Trace,
                                                typename detail::TreeOf<Xs>::Trace...>::type;

@@ -14,6 +14,8 @@ struct TileOperand {
   const std::byte* data;
   Index row_stride;
   bool dense;
+  /// How far ahead to prefetch, or 0.
+  Index ahead;
 };
 
 /// Rows of at least one whole vector each.
@@ -28,6 +30,8 @@ struct Tile {
   bool stream;
   /// For a fold: include what `out` holds.
   bool accumulate;
+  /// Some operand asks for it.
+  bool prefetch;
   Index taps;
   /// For each tap, one offset for each operand.
   const Index* tap_offsets;

@@ -2,6 +2,7 @@
 
 // Turns a term into Highway loops for every target.
 
+#include <algorithm>
 #include <cstring>
 #include <pleat/kernel/abi.hpp>
 #include <pleat/kernel/scalar.hpp>

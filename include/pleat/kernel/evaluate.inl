@@ -1,4 +1,5 @@
-// Computes one vector of a term. Everything here inlines into the loop, so nothing leaves registers.
+// Computes one vector of a term. Everything here inlines into the loop, so nothing leaves
+// registers.
 
 namespace pleat::detail::PLEAT_TARGET {
 
@@ -60,7 +61,8 @@ HWY_INLINE Register<T, D> apply(D d, Fn fn, Register<Arguments, D>... values) {
 
 template <class D, class Fn, class T, class... Arguments, class At, std::size_t... Is>
 HWY_INLINE Register<T, D> evaluate_arguments(D d, const Apply<Fn, T, Arguments...>& term,
-                                             const At& at, Index column, std::index_sequence<Is...>);
+                                             const At& at, Index column,
+                                             std::index_sequence<Is...>);
 
 template <class D, class Fn, class T, class... Arguments, class At>
 HWY_INLINE Register<T, D> evaluate(D d, const Apply<Fn, T, Arguments...>& term, const At& at,

@@ -3,8 +3,9 @@
 // Imports Highway's operations for each target that pleat dispatches to, as `hn` in the namespaces
 // `baseline`, `avx2` and `avx512`.
 //
-// `hwy/foreach_target.h` would break a user's file that includes Highway itself. So this header makes
-// the passes by hand, under namespace names of its own, and leaves Highway's macros as it found them.
+// `hwy/foreach_target.h` would break a user's file that includes Highway itself. So this header
+// makes the passes by hand, under namespace names of its own, and leaves Highway's macros as it
+// found them.
 
 // Without this, Highway 1.0.3 rejects -march=native on CPUs that have both extensions.
 #if defined(__AVX512VBMI2__) && defined(__AVXVNNI__) && !defined(HWY_WANT_AVX3_DL)
@@ -53,7 +54,8 @@ namespace avx512 = fixed_target;
 #pragma push_macro("HWY_FULL")
 #pragma push_macro("HIGHWAY_HWY_CONTRIB_MATH_MATH_INL_H_")
 
-// The once-only part of highway.h is left for the user's own include; the operations need only this.
+// The once-only part of highway.h is left for the user's own include; the operations need only
+// this.
 #undef HWY_HIGHWAY_INCLUDED
 #define HWY_HIGHWAY_INCLUDED
 #undef HWY_FULL

@@ -14,10 +14,26 @@ struct alignas(HWY_MAX_BYTES) Copies {
 };
 
 template <class T, class D>
-HWY_INLINE const std::byte* dense_row(D d, const std::byte* row, bool dense, Copies& copies) {
+HWY_INLINE const std::byte* dense_row(D d, const std::byte* row, bool dense, Copies* copies,
+                                      Index vectors = 1) {
   if (dense) return row;
-  store<T>(d, load_uniform<T>(d, row), copies.bytes.data());
-  return copies.bytes.data();
+  auto* const buffer = reinterpret_cast<std::byte*>(copies);
+  const auto value = load_uniform<T>(d, row);
+  for (Index i = 0; i != vectors; ++i) store<T>(d, value, buffer + i * lane_count<D> * bytes_of<T>);
+  return buffer;
+}
+
+template <std::size_t Bytes>
+HWY_INLINE void prefetch_lines(const std::byte* row, Index offset) {
+  if (offset == 0) return;
+#pragma GCC unroll 8
+  for (Index line = 0; line < static_cast<Index>(Bytes); line += 64) {
+    // The address may lie outside the array, so it is formed as an integer.
+    const auto address =
+        reinterpret_cast<std::uintptr_t>(row) + static_cast<std::uintptr_t>(offset + line);
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+  }
 }
 
 /// A long term is compiled once and called, as unrolling it would gain little and compile slowly.
@@ -67,48 +83,74 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
     store<T>(D(), v, to);
   }
 
-  static void map(const Tile& tile) {
+  /// A row goes in chunks, within which one index serves all operands: a uniform one is a chunk of
+  /// copies.
+  static void map(const Tile& shared_tile) {
+    constexpr Index chunk_vectors = 8;
     // Local copies cannot alias the output, so they stay in registers.
+    const Tile tile = shared_tile;
     const Term term = *static_cast<const Term*>(tile.term);
+    [[maybe_unused]] const TileOperand* const in = tile.operands;
     const Index last = tile.length - lanes;
-    const bool stream = tile.stream;
-    [[maybe_unused]] std::array<Copies, count> copies;
-    Cursor<count, false> at{{}, {(tile.operands[Ks].dense ? -1 : 0)...}};
+    const Index before_last = last == 0 ? 0 : (last - 1) / lanes * lanes;
+    [[maybe_unused]] const Index copied = std::min(before_last / lanes + 2, chunk_vectors);
+    [[maybe_unused]] std::array<std::array<Copies, chunk_vectors>, count> copies;
+    [[maybe_unused]] const std::array<Index, count> steps{
+        (in[Ks].dense ? bytes_of<Operands> : 0)...};
+    Cursor<count, false> at{{}, {(static_cast<void>(Ks), -1)...}};
     for (Index row = 0; row != tile.rows; ++row) {
-      at.rows = {dense_row<Operands>(D(), tile.operands[Ks].data + row * tile.operands[Ks].row_stride,
-                                     tile.operands[Ks].dense, copies[Ks])...};
-      std::byte* const out = tile.out + row * tile.out_row_stride;
-      for (Index column = 0; column < last - lanes; column += lanes) {
-        put(vector_of(D(), term, at, column), out + column * bytes_of<T>, stream);
+      at.rows = {dense_row<Operands>(D(), in[Ks].data + row * in[Ks].row_stride, steps[Ks] != 0,
+                                     copies[Ks].data(), copied)...};
+      std::byte* out = tile.out + row * tile.out_row_stride;
+      for (Index left = before_last;;) {
+        if (tile.prefetch)
+          (prefetch_lines<chunk_vectors * lanes * sizeof(Operands)>(at.rows[Ks], in[Ks].ahead),
+           ...);
+        const Index size = std::min(left, chunk_vectors * lanes);
+        for (Index column = 0; column != size; column += lanes) {
+          put(vector_of(D(), term, at, column), out + column * bytes_of<T>, tile.stream);
+        }
+        ((at.rows[Ks] += size * steps[Ks]), ...);
+        out += size * bytes_of<T>;
+        left -= size;
+        if (left == 0) break;
       }
-      const Index before_last = last == 0 ? 0 : (last - 1) / lanes * lanes;
-      const auto penultimate = vector_of(D(), term, at, before_last);
-      put(vector_of(D(), term, at, last), out + last * bytes_of<T>, stream);
-      put(penultimate, out + before_last * bytes_of<T>, stream);
+      const auto penultimate = vector_of(D(), term, at, 0);
+      put(vector_of(D(), term, at, last - before_last), out + (last - before_last) * bytes_of<T>,
+          tile.stream);
+      put(penultimate, out, tile.stream);
     }
   }
 
   /// Folds every tap into one vector at each of `columns`, which may overlap.
   template <class Fn, bool LeadingOnly, std::size_t... Us>
-  static HWY_INLINE void fold_block(const Tile& tile, const Term& term, Index row, Index first,
+  static HWY_INLINE void fold_block(const Tile& tile, const Term& term,
+                                    [[maybe_unused]] const std::array<TileOperand, count>& in,
+                                    Index row, Index first,
                                     const std::array<Index, sizeof...(Us)> columns,
                                     std::index_sequence<Us...>) {
     std::byte* const out = tile.out + row * tile.out_row_stride + first * bytes_of<T>;
-    [[maybe_unused]] const std::array<bool, count> dense{tile.operands[Ks].dense...};
+    [[maybe_unused]] const std::array<bool, count> dense{(LeadingOnly ? Ks == 0 : in[Ks].dense)...};
     [[maybe_unused]] const std::array<const std::byte*, count> starts{
-        (tile.operands[Ks].data + row * tile.operands[Ks].row_stride +
-         (dense[Ks] ? first * bytes_of<Operands> : 0))...};
+        (in[Ks].data + row * in[Ks].row_stride + (dense[Ks] ? first * bytes_of<Operands> : 0))...};
     [[maybe_unused]] std::array<Copies, count> copies;
     Cursor<count, LeadingOnly> at{{}, {(dense[Ks] ? -1 : 0)...}};
 
     const auto start = splat(D(), fn::identity<Fn, T>());
     std::array<Register<T, D>, sizeof...(Us)> totals{(static_cast<void>(Us), start)...};
     const Index* offsets = tile.tap_offsets;
-    for (Index left = tile.taps; left != 0; --left, offsets += count) {
+    Index left = tile.taps;
+    do {
       at.rows = {dense_row<Operands>(D(), starts[Ks] + offsets[Ks], LeadingOnly || dense[Ks],
-                                     copies[Ks])...};
+                                     &copies[Ks])...};
+      if (tile.prefetch) {
+        (prefetch_lines<(LeadingOnly && Ks != 0 ? 0 : sizeof...(Us) * lanes * sizeof(Operands))>(
+             at.rows[Ks], in[Ks].ahead),
+         ...);
+      }
       ((totals[Us] = fold_in<Fn>(D(), totals[Us], term, at, columns[Us])), ...);
-    }
+      offsets += count;
+    } while (--left != 0);
     if (tile.accumulate) {
       ((totals[Us] =
             compute(Fn{}, Tag<T, D>(), load<T>(D(), out + columns[Us] * bytes_of<T>), totals[Us])),
@@ -121,35 +163,43 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
   static void fold(const Tile& shared_tile) {
     const Tile tile = shared_tile;
     const Term term = *static_cast<const Term*>(tile.term);
+    const std::array<TileOperand, count> in{tile.operands[Ks]...};
     for (Index row = 0; row != tile.rows; ++row) {
-      Index first = 0;
-      if constexpr (lanes == 1) {
-        for (; first != tile.length; ++first) {
-          fold_block<Fn, LeadingOnly>(tile, term, row, first, {0}, std::make_index_sequence<1>{});
+      for (Index first = 0; first != tile.length;) {
+        const Index left = tile.length - first;
+        if constexpr (lanes == 1) {
+          fold_block<Fn, LeadingOnly>(tile, term, in, row, first++, {0},
+                                      std::make_index_sequence<1>{});
+          continue;
+        } else if constexpr (LeadingOnly) {
+          if (left > 6 * lanes) {
+            const Index last = last_of_block<8>(left);
+            fold_block<Fn, true>(tile, term, in, row, first,
+                                 {0, lanes, 2 * lanes, 3 * lanes, 4 * lanes, 5 * lanes,
+                                  last < 6 * lanes ? last : 6 * lanes, last},
+                                 std::make_index_sequence<8>{});
+            first += last + lanes;
+            continue;
+          }
         }
-        continue;
-      } else if constexpr (LeadingOnly) {
-        for (; first + 9 * lanes <= tile.length || first + 8 * lanes == tile.length;
-             first += 8 * lanes) {
-          fold_block<Fn, true>(
-              tile, term, row, first,
-              {0, lanes, 2 * lanes, 3 * lanes, 4 * lanes, 5 * lanes, 6 * lanes, 7 * lanes},
-              std::make_index_sequence<8>{});
-        }
-      }
-      if constexpr (lanes > 1) {
-        while (first != tile.length) {
-          // A block never leaves less than a vector, so no two blocks overlap.
-          const Index left = tile.length - first;
-          const Index last = left <= 4 * lanes ? left - lanes : left < 5 * lanes ? 2 * lanes : 3 * lanes;
+        if constexpr (lanes > 1) {
+          const Index last = last_of_block<4>(left);
           fold_block<Fn, LeadingOnly>(
-              tile, term, row, first,
+              tile, term, in, row, first,
               {0, lanes < last ? lanes : last, 2 * lanes < last ? 2 * lanes : last, last},
               std::make_index_sequence<4>{});
           first += last + lanes;
         }
       }
     }
+  }
+
+  /// Where a block's last vector starts. It never leaves less than a vector, so no two blocks
+  /// overlap.
+  template <Index Vectors>
+  static constexpr Index last_of_block(Index left) {
+    if (left <= Vectors * lanes) return left - lanes;
+    return (left < (Vectors + 1) * lanes ? Vectors - 2 : Vectors - 1) * lanes;
   }
 };
 

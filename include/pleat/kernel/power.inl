@@ -88,7 +88,8 @@ HWY_INLINE Vec<D> real_power(D d, Vec<D> x, Vec<D> y) {
     result = hn::IfThenElse(odd, hn::CopySign(result, x), result);
     result = hn::IfThenElse(hn::AndNot(whole, hn::Lt(x, zero)), not_a_number(d), result);
     const auto usual = hn::And(hn::Or(normal, vanishes), hn::IsFinite(y));
-    return hn::IfThenElse(is_square, hn::Mul(x, x), with_rare_lanes<fn::Pow>(d, usual, result, x, y));
+    return hn::IfThenElse(is_square, hn::Mul(x, x),
+                          with_rare_lanes<fn::Pow>(d, usual, result, x, y));
   }
 }
 

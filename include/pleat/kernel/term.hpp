@@ -39,7 +39,8 @@ struct Call {
 };
 
 template <class Fn, class Argument>
-inline constexpr const char* name_if_scalar = Fn::template vectorized<Argument> ? nullptr : Fn::name;
+inline constexpr const char* name_if_scalar =
+    Fn::template vectorized<Argument> ? nullptr : Fn::name;
 template <class F, class Argument>
 inline constexpr const char* name_if_scalar<Call<F>, Argument> = fn::Map<F>::name;
 
@@ -51,7 +52,8 @@ inline constexpr bool widens = (std::same_as<Fn, fn::Pow> && Floating<T>) ||
 /// Roughly how many instructions a function takes.
 template <class Fn, class T>
 inline constexpr std::size_t size_of_function =
-    OneOf<Fn, fn::Exp, fn::Log, fn::Pow, fn::Sin, fn::Cos, fn::Tanh, fn::Erf, fn::Sigmoid, fn::FloorDivide, fn::Remainder>
+    OneOf<Fn, fn::Exp, fn::Log, fn::Pow, fn::Sin, fn::Cos, fn::Tanh, fn::Erf, fn::Sigmoid,
+          fn::FloorDivide, fn::Remainder>
         ? 30
     : Complex<T> || ShortFloating<T> ? 4
                                      : 1;
@@ -62,10 +64,11 @@ struct Apply {
   static constexpr std::size_t operands = (Arguments::operands + ...);
   static constexpr std::size_t size = (Arguments::size + ... + size_of_function<Fn, T>);
   /// Whether any lane has 64 bits, which halves the lane count of the whole kernel.
-  static constexpr bool wide = (Arguments::wide || ... || (sizeof(RealOf<T>) == 8 || widens<Fn, T>));
+  static constexpr bool wide =
+      (Arguments::wide || ... || (sizeof(RealOf<T>) == 8 || widens<Fn, T>));
   static constexpr const char* scalar_function = [] {
-    for (const char* name : {Arguments::scalar_function...,
-                             name_if_scalar<Fn, typename Arguments::value_type>...}) {
+    for (const char* name :
+         {Arguments::scalar_function..., name_if_scalar<Fn, typename Arguments::value_type>...}) {
       if (name != nullptr) return name;
     }
     return static_cast<const char*>(nullptr);

@@ -20,8 +20,8 @@ Move<K, K> next_box_of_blocks(const Shape<K>& blocks, Index first, Index count) 
 
 /// Adds `tiles`, whose blocks are `box`, into the cells of `destination` that they reach.
 template <class T, std::size_t N, std::size_t K>
-void add_box_of_windows(const View<T, N>& destination, const View<const T, N + 1>& tiles, WindowAxes<K> axes,
-                        const Move<K, K>& box) {
+void add_box_of_windows(const View<T, N>& destination, const View<const T, N + 1>& tiles,
+                        WindowAxes<K> axes, const Move<K, K>& box) {
   constexpr const char* name = "add_windows";
   Shape<N> origin{};
   Shape<N> sizes = destination.sizes();
@@ -49,29 +49,36 @@ void add_box_of_windows(const View<T, N>& destination, const View<const T, N + 1
 /// Adds the windows `(n, ..., k1..kK)` into `destination`, now. Windows are numbered in row-major
 /// order of their blocks, and these are the `n` from number `first`.
 template <detail::InMemory D, Expression E, std::size_t K = (detail::rank_of<D> < 2 ? 1 : 2)>
-void add_windows(D&& destination, const E& tiles, const Window<K>& window,  // NOLINT(*-missing-std-forward)
+void add_windows(D&& destination, const E& tiles,
+                 const Window<K>& window,
                  detail::AnyInteger first) {
   constexpr const char* name = "add_windows";
   constexpr std::size_t rank = detail::rank_of<D>;
   using T = detail::ValueOf<D>;
-  static_assert(rank >= K && detail::rank_of<E> == rank + 1,
-                "pleat: the tiles need an axis that counts them, and then one for each of the destination's");
+  static_assert(
+      rank >= K && detail::rank_of<E> == rank + 1,
+      "pleat: the tiles need an axis that counts them, and then one for each of the destination's");
   const auto target = detail::view_like(destination, destination.leaf());
   const auto axes = detail::settle(name, target.sizes(), window);
   const Shape<K> blocks = detail::blocks_of(axes);
   detail::check_sizes(name, blocks);
   const Index count = tiles.sizes()[0];
-  const auto expected = detail::concat(Shape<1>{count}, detail::take<rank - K>(target.sizes()), window.kernel.values);
-  if (tiles.sizes() != expected) detail::fail(name, {"the tiles have sizes ", tiles.sizes(), ", but need ", expected});
+  const auto expected =
+      detail::concat(Shape<1>{count}, detail::take<rank - K>(target.sizes()), window.kernel.values);
+  if (tiles.sizes() != expected)
+    detail::fail(name, {"the tiles have sizes ", tiles.sizes(), ", but need ", expected});
   if (first < 0 || count > detail::volume(blocks) - first) {
-    detail::fail(name, {count, " tiles from number ", first.value, " do not fit the ", blocks, " windows"});
+    detail::fail(
+        name, {count, " tiles from number ", first.value, " do not fit the ", blocks, " windows"});
   }
   detail::check_destination(detail::memory_of(target.leaf()));
 
   // Several boxes are added in turn, so none may read what an earlier one has written.
   View<const T, rank + 1> values;
   if constexpr (detail::InMemory<E> && std::same_as<detail::ValueOf<E>, T>) {
-    if (!detail::may_share_memory(detail::memory_of(target.leaf()), detail::memory_of(tiles.leaf()))) values.rebind(tiles);
+    if (!detail::may_share_memory(detail::memory_of(target.leaf()),
+                                  detail::memory_of(tiles.leaf())))
+      values.rebind(tiles);
   }
   if (values.data() == nullptr) values.rebind(Tensor<T, rank + 1>(tiles));
   for (Index done = 0; done != count;) {

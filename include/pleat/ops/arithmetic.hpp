@@ -16,7 +16,8 @@ auto elementwise(Xs&&... xs) {
 /// As in PyTorch, a scalar keeps the precision of a `float` beside a shorter type.
 template <class Fn, class T, class... Xs>
 auto arithmetic(Xs&&... xs) {
-  return pointwise<T>(Fn{}, as<std::conditional_t<Scalar<Xs> && ShortFloating<T>, float, T>>(std::forward<Xs>(xs))...);
+  return pointwise<T>(Fn{}, as<std::conditional_t<Scalar<Xs> && ShortFloating<T>, float, T>>(
+                                std::forward<Xs>(xs))...);
 }
 
 /// `true` is all ones in a register, so it must become 1 to be ordered.
@@ -97,13 +98,15 @@ auto operator-(E&& e) {
 template <class A, class B>
   requires detail::Arguments<A, B>
 auto operator==(A&& a, B&& b) {
-  return detail::elementwise<detail::fn::Equal, detail::Common<A, B>, bool>(std::forward<A>(a), std::forward<B>(b));
+  return detail::elementwise<detail::fn::Equal, detail::Common<A, B>, bool>(std::forward<A>(a),
+                                                                            std::forward<B>(b));
 }
 
 template <class A, class B>
   requires detail::Arguments<A, B>
 auto operator!=(A&& a, B&& b) {
-  return detail::elementwise<detail::fn::NotEqual, detail::Common<A, B>, bool>(std::forward<A>(a), std::forward<B>(b));
+  return detail::elementwise<detail::fn::NotEqual, detail::Common<A, B>, bool>(std::forward<A>(a),
+                                                                               std::forward<B>(b));
 }
 
 template <class A, class B>
@@ -180,10 +183,12 @@ decltype(auto) operator/=(D&& destination, const X& value) {
 
 template <Expression C, detail::Argument A, detail::Argument B>
 auto where(C&& condition, A&& yes, B&& no) {
-  static_assert(detail::Boolean<detail::ValueOf<C>>, "pleat: the condition of where must be a bool expression");
+  static_assert(detail::Boolean<detail::ValueOf<C>>,
+                "pleat: the condition of where must be a bool expression");
   using T = detail::Common<A, B>;
   return detail::pointwise<T>(detail::fn::Where{}, detail::as<bool>(std::forward<C>(condition)),
-                              detail::as<T>(std::forward<A>(yes)), detail::as<T>(std::forward<B>(no)));
+                              detail::as<T>(std::forward<A>(yes)),
+                              detail::as<T>(std::forward<B>(no)));
 }
 
 template <class A, class B>
@@ -200,7 +205,8 @@ auto maximum(A&& a, B&& b) {
 
 template <Expression E, detail::Argument Low, detail::Argument High>
 auto clamp(E&& e, Low&& low, High&& high) {
-  return detail::ordering<detail::fn::Clamp>(std::forward<E>(e), std::forward<Low>(low), std::forward<High>(high));
+  return detail::ordering<detail::fn::Clamp>(std::forward<E>(e), std::forward<Low>(low),
+                                             std::forward<High>(high));
 }
 
 template <Expression E>

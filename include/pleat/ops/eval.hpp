@@ -40,7 +40,8 @@ auto clone(const E& e) {
     return e;
   } else if constexpr (detail::InMemory<E>) {
     auto strides = e.strides();
-    for (Index& stride : strides) stride = stride < -detail::max_index ? 0 : detail::magnitude(stride);
+    for (Index& stride : strides)
+      stride = stride < -detail::max_index ? 0 : detail::magnitude(stride);
     return detail::evaluated_view<detail::ValueOf<E>>(e, infer_dense_strides(e.sizes(), strides));
   } else {
     return detail::evaluated_view<detail::ValueOf<E>>(e, detail::row_major_strides(e.sizes()));
@@ -49,11 +50,12 @@ auto clone(const E& e) {
 
 /// The same memory if it is row-major already, and otherwise a row-major copy.
 template <Expression E>
-auto contiguous(E&& e) {  // NOLINT(*-missing-std-forward)
+auto contiguous(E&& e) {
   if constexpr (detail::InMemory<E>) {
     auto same = detail::view_like(e, e.leaf());
     if (e.is_contiguous()) return same;
-    return decltype(same)(detail::evaluated_view<detail::ValueOf<E>>(e, detail::row_major_strides(e.sizes())));
+    return decltype(same)(
+        detail::evaluated_view<detail::ValueOf<E>>(e, detail::row_major_strides(e.sizes())));
   } else {
     return pleat::clone(e);
   }
@@ -78,8 +80,8 @@ Explanation explain(const D& destination, const X& value) {
 /// The plan of `eval(e)`.
 template <Expression E>
 Explanation explain(const E& e) {
-  const detail::Strided<detail::ValueOf<E>, detail::rank_of<E>> fresh(nullptr, e.sizes(),
-                                                                      detail::row_major_strides(e.sizes()), nullptr);
+  const detail::Strided<detail::ValueOf<E>, detail::rank_of<E>> fresh(
+      nullptr, e.sizes(), detail::row_major_strides(e.sizes()), nullptr);
   return detail::with_assignment(fresh, e, detail::explain_fused);
 }
 

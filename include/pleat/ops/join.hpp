@@ -18,7 +18,8 @@ template <std::size_t N>
 void append_part(const char* operation, Shape<N>& total, const Shape<N>& part, std::size_t axis) {
   for (std::size_t a = 0; a != N; ++a) {
     if (a != axis && part[a] != total[a]) {
-      fail(operation, {"a part has sizes ", part, ", but dim ", a, " must have the first part's extent ", total[a]});
+      fail(operation, {"a part has sizes ", part, ", but dim ", a,
+                       " must have the first part's extent ", total[a]});
     }
   }
   total[axis] = checked_index(operation, WideIndex{total[axis]} + part[axis]);
@@ -28,7 +29,8 @@ template <class First, class... Rest>
 auto joined(const char* operation, Index dim, First&& first, Rest&&... rest) {
   constexpr std::size_t rank = rank_of<First>;
   constexpr bool valid = rank >= 1 && ((rank_of<Rest> == rank) && ...);
-  static_assert(valid, "pleat: the parts to join need the same rank, and cat needs at least one axis");
+  static_assert(valid,
+                "pleat: the parts to join need the same rank, and cat needs at least one axis");
   if constexpr (valid) {
     using T = Common<First, Rest...>;
     const std::size_t axis = wrap_axis(operation, dim, rank);
@@ -62,7 +64,8 @@ auto joined_range(const char* operation, Index dim, R& range, MakePart make_part
 template <Expression E>
 auto with_stacking_axis(const E& e, Index dim) {
   constexpr std::size_t rank = rank_of<E> + 1;
-  return selected("stack", tree_of(e), keep_axes<rank>(e.sizes(), wrap_axis("stack", dim, rank), 1));
+  return selected("stack", tree_of(e),
+                  keep_axes<rank>(e.sizes(), wrap_axis("stack", dim, rank), 1));
 }
 
 }  // namespace detail
@@ -74,8 +77,9 @@ auto cat(detail::AnyInteger dim, Es&&... parts) {
 }
 
 template <detail::ExpressionRange R>
-auto cat(detail::AnyInteger dim, R&& parts) {  // NOLINT(*-missing-std-forward)
-  return detail::joined_range("cat", dim, parts, [](const auto& part) { return pleat::identity(part); });
+auto cat(detail::AnyInteger dim, R&& parts) {
+  return detail::joined_range("cat", dim, parts,
+                              [](const auto& part) { return pleat::identity(part); });
 }
 
 template <Expression... Es>
@@ -85,9 +89,10 @@ auto stack(detail::AnyInteger dim, const Es&... parts) {
 }
 
 template <detail::ExpressionRange R>
-auto stack(detail::AnyInteger dim, R&& parts) {  // NOLINT(*-missing-std-forward)
-  return detail::joined_range("stack", dim, parts,
-                              [dim](const auto& part) { return detail::with_stacking_axis(part, dim); });
+auto stack(detail::AnyInteger dim, R&& parts) {
+  return detail::joined_range("stack", dim, parts, [dim](const auto& part) {
+    return detail::with_stacking_axis(part, dim);
+  });
 }
 
 /// `indices` is a braced list, a range or an expression of integers. It is copied and checked now.
@@ -98,10 +103,12 @@ auto index_select(E&& e, detail::AnyInteger dim, const Indices& indices) {
   if constexpr (!std::ranges::range<const Indices>) {
     return pleat::index_select(std::forward<E>(e), dim, Tensor(indices));
   } else {
-    static_assert(!Expression<Indices> || requires { requires Indices::rank <= 1; },
-                  "pleat: the indices must have one axis");
-    static_assert(std::convertible_to<std::ranges::range_value_t<const Indices>, detail::AnyInteger>,
-                  "pleat: the indices must be integers");
+    static_assert(
+        !Expression<Indices> || requires { requires Indices::rank <= 1; },
+        "pleat: the indices must have one axis");
+    static_assert(
+        std::convertible_to<std::ranges::range_value_t<const Indices>, detail::AnyInteger>,
+        "pleat: the indices must be integers");
     const std::size_t axis = detail::wrap_axis("index_select", dim, detail::rank_of<E>);
     auto sizes = e.sizes();
     auto checked = std::make_shared<std::vector<Index>>();
@@ -109,7 +116,8 @@ auto index_select(E&& e, detail::AnyInteger dim, const Indices& indices) {
       checked->push_back(detail::wrap_index("index_select", index, sizes, axis));
     }
     sizes[axis] = static_cast<Index>(checked->size());
-    return detail::make_node<detail::ValueOf<E>>("index_select", detail::op::Gather{{}, axis, std::move(checked)},
+    return detail::make_node<detail::ValueOf<E>>("index_select",
+                                                 detail::op::Gather{{}, axis, std::move(checked)},
                                                  sizes, detail::tree_of(std::forward<E>(e)));
   }
 }

@@ -54,7 +54,9 @@ template <Expression E> auto round(E&& e)   { return detail::rounding<detail::fn
 template <Expression E>
 auto erf(E&& e) {
   static_assert(!detail::Complex<detail::ValueOf<E>>, "pleat: erf needs real numbers");
-  return detail::elementwise<detail::fn::Erf, detail::RealOf<detail::InexactOf<detail::ValueOf<E>>>>(std::forward<E>(e));
+  return detail::elementwise<detail::fn::Erf,
+                             detail::RealOf<detail::InexactOf<detail::ValueOf<E>>>>(
+      std::forward<E>(e));
 }
 
 template <Expression E>
@@ -67,7 +69,8 @@ auto abs(E&& e) {
 template <Expression E>
 auto square(E&& e) {
   using T = detail::ValueOf<E>;
-  return detail::elementwise<detail::fn::Square, std::conditional_t<detail::Boolean<T>, Index, T>>(std::forward<E>(e));
+  return detail::elementwise<detail::fn::Square, std::conditional_t<detail::Boolean<T>, Index, T>>(
+      std::forward<E>(e));
 }
 
 template <class A, class B>
@@ -118,7 +121,8 @@ auto imag(E&& e) {
 
 template <Expression E>
 auto conj(E&& e) {
-  return detail::function_if<detail::fn::Conj, detail::Complex<detail::ValueOf<E>>>(std::forward<E>(e));
+  return detail::function_if<detail::fn::Conj, detail::Complex<detail::ValueOf<E>>>(
+      std::forward<E>(e));
 }
 
 template <class A, class B>
@@ -126,8 +130,8 @@ template <class A, class B>
 auto complex(A&& real_part, B&& imaginary_part) {
   static_assert(detail::Floating<detail::Common<A, B>>, "pleat: complex needs two floating parts");
   using T = detail::ComplexOf<detail::Common<A, B>>;
-  return detail::elementwise<detail::fn::MakeComplex, detail::RealOf<T>, T>(std::forward<A>(real_part),
-                                                                            std::forward<B>(imaginary_part));
+  return detail::elementwise<detail::fn::MakeComplex, detail::RealOf<T>, T>(
+      std::forward<A>(real_part), std::forward<B>(imaginary_part));
 }
 
 }  // namespace pleat

@@ -30,23 +30,26 @@ auto matmul(A&& a, B&& b) {
 
   const Index depth = a.sizes()[a_rank - 1];
   if (depth != b.sizes()[b_rank == 1 ? 0 : b_rank - 2]) {
-    detail::fail("matmul", {"sizes ", a.sizes(), " and ", b.sizes(), " differ along the summed axis"});
+    detail::fail("matmul",
+                 {"sizes ", a.sizes(), " and ", b.sizes(), " differ along the summed axis"});
   }
   constexpr std::size_t a_batch = a_rank < 2 ? 0 : a_rank - 2;
   constexpr std::size_t b_batch = b_rank < 2 ? 0 : b_rank - 2;
   const auto batch = detail::broadcast_sizes<detail::highest_rank<a_batch, b_batch>>(
-      "matmul", {detail::Extents(a.sizes()).first(a_batch), detail::Extents(b.sizes()).first(b_batch)});
-  const auto rows = detail::take<a_rank == 1 ? 0 : 1>(a.sizes(), a_batch);
-  const auto columns = detail::take<b_rank == 1 ? 0 : 1>(b.sizes(), b_rank - 1);
+      "matmul",
+      {detail::Extents(a.sizes()).first(a_batch), detail::Extents(b.sizes()).first(b_batch)});
+  const auto rows = detail::take < a_rank == 1 ? 0 : 1 > (a.sizes(), a_batch);
+  const auto columns = detail::take < b_rank == 1 ? 0 : 1 > (b.sizes(), b_rank - 1);
 
   // Both become (..., row, column, depth).
   const auto left = detail::keep_axes<a_batch + 3>(a.sizes(), a_rank - 1, a_rank == 1 ? 2 : 1);
   auto right = detail::keep_axes<b_batch + 3>(b.sizes(), b_batch, b_rank == 1 ? 2 : 1);
-  if constexpr (b_rank > 1) right = detail::compose(detail::transpose_move(right.sizes, -1, -2), right);
+  if constexpr (b_rank > 1)
+    right = detail::compose(detail::transpose_move(right.sizes, -1, -2), right);
   return pleat::cast<T>(detail::sum_of_products(
       "matmul", detail::selected("matmul", detail::as<Sum>(std::forward<A>(a)), left),
-      detail::selected("matmul", detail::as<Sum>(std::forward<B>(b)), right), detail::axis_bit(batch.size() + 2),
-      detail::concat(batch, rows, columns)));
+      detail::selected("matmul", detail::as<Sum>(std::forward<B>(b)), right),
+      detail::axis_bit(batch.size() + 2), detail::concat(batch, rows, columns)));
 }
 
 }  // namespace pleat

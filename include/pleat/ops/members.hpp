@@ -11,25 +11,28 @@
 namespace pleat {
 
 // Each comes twice, since a move on a `Tensor` can write only if the `Tensor` is not const.
-#define PLEAT_FORWARD(name, head, parameters, ...)                          \
+#define PLEAT_FORWARD(name, head, parameters, ...)                             \
   head auto name parameters const { return pleat::name(self(), __VA_ARGS__); } \
   head auto name parameters { return pleat::name(self(), __VA_ARGS__); }
 #define PLEAT_HEAD(...) template <__VA_ARGS__>
 
-#define PLEAT_MEMBER(name) PLEAT_FORWARD(name, PLEAT_HEAD(class... Rest), (const Rest&... rest), rest...)
+#define PLEAT_MEMBER(name) \
+  PLEAT_FORWARD(name, PLEAT_HEAD(class... Rest), (const Rest&... rest), rest...)
 
 // A braced list cannot be forwarded, so it has overloads of its own; `{}` is a `Shape<0>`.
-#define PLEAT_MEMBER_WITH_LIST(name)                                                                  \
-  PLEAT_MEMBER(name)                                                                                  \
-  PLEAT_FORWARD(name, PLEAT_HEAD(std::size_t M, class... Rest),                                       \
-                (const detail::BracedList<M>& list, const Rest&... rest), list, rest...)              \
-  PLEAT_FORWARD(name, PLEAT_HEAD(class... Rest), (const Shape<0>& none, const Rest&... rest), none, rest...)
+#define PLEAT_MEMBER_WITH_LIST(name)                                                          \
+  PLEAT_MEMBER(name)                                                                          \
+  PLEAT_FORWARD(name, PLEAT_HEAD(std::size_t M, class... Rest),                               \
+                (const detail::BracedList<M>& list, const Rest&... rest), list, rest...)      \
+  PLEAT_FORWARD(name, PLEAT_HEAD(class... Rest), (const Shape<0>& none, const Rest&... rest), \
+                none, rest...)
 
 template <class Derived>
 class ExpressionBase {
  public:
   Index size(detail::AnyInteger dim) const {
-    if constexpr (Derived::rank == 0) detail::fail("size", {"an expression of rank 0 has no dim ", dim.value});
+    if constexpr (Derived::rank == 0)
+      detail::fail("size", {"an expression of rank 0 has no dim ", dim.value});
     return self().sizes()[detail::wrap_axis("size", dim, Derived::rank)];
   }
 
@@ -39,13 +42,15 @@ class ExpressionBase {
   template <std::integral... Is>
   auto operator()(Is... indices) const {
     detail::check_untraced<Derived>();
-    return detail::read_element(detail::tree_of(self()), detail::element_index(self().sizes(), indices...));
+    return detail::read_element(detail::tree_of(self()),
+                                detail::element_index(self().sizes(), indices...));
   }
 
   /// Computes the only element.
   auto item() const {
     detail::check_untraced<Derived>();
-    if (numel() != 1) detail::fail("item", {"sizes ", self().sizes(), " hold ", numel(), " elements, not one"});
+    if (numel() != 1)
+      detail::fail("item", {"sizes ", self().sizes(), " hold ", numel(), " elements, not one"});
     return detail::read_element(detail::tree_of(self()), {});
   }
 
@@ -82,11 +87,15 @@ class ExpressionBase {
   PLEAT_MEMBER_WITH_LIST(softmax)
 
   PLEAT_MEMBER(unflatten)
-  PLEAT_FORWARD(unflatten, PLEAT_HEAD(std::size_t M), (detail::AnyInteger dim, const detail::BracedList<M>& sizes), dim, sizes)
+  PLEAT_FORWARD(unflatten, PLEAT_HEAD(std::size_t M),
+                (detail::AnyInteger dim, const detail::BracedList<M>& sizes), dim, sizes)
   PLEAT_FORWARD(as_strided, PLEAT_HEAD(std::size_t M = 0),
-                (const Shape<M>& sizes, const detail::Matching<M>& strides, detail::AnyInteger offset = 0), sizes, strides, offset)
+                (const Shape<M>& sizes, const detail::Matching<M>& strides,
+                 detail::AnyInteger offset = 0),
+                sizes, strides, offset)
   PLEAT_FORWARD(as_strided, PLEAT_HEAD(std::size_t M),
-                (const detail::BracedList<M>& sizes, const detail::Matching<M>& strides, detail::AnyInteger offset = 0),
+                (const detail::BracedList<M>& sizes, const detail::Matching<M>& strides,
+                 detail::AnyInteger offset = 0),
                 sizes, strides, offset)
 
   template <Index First = 0, Index Last = -1>

@@ -1,6 +1,7 @@
 #pragma once
 
-// The strided moves. On a `Tensor` or `View` each gives a `View`; on any other expression it is lazy.
+// The strided moves. On a `Tensor` or `View` each gives a `View`; on any other expression it is
+// lazy.
 
 #include <pleat/array/view.hpp>
 
@@ -48,27 +49,31 @@ auto expand(E&& e, const detail::BracedList<M>& sizes) {
 
 template <Expression E>
 auto narrow(E&& e, detail::AnyInteger dim, detail::AnyInteger start, detail::AnyInteger length) {
-  return detail::moved_by<1>("narrow", std::forward<E>(e),
-                             [&](const auto& sizes) { return detail::narrow_move(sizes, dim, start, length); });
+  return detail::moved_by<1>("narrow", std::forward<E>(e), [&](const auto& sizes) {
+    return detail::narrow_move(sizes, dim, start, length);
+  });
 }
 
 template <Expression E>
 auto select(E&& e, detail::AnyInteger dim, detail::AnyInteger index) {
-  return detail::moved_by<1>("select", std::forward<E>(e),
-                             [&](const auto& sizes) { return detail::select_move(sizes, dim, index); });
+  return detail::moved_by<1>("select", std::forward<E>(e), [&](const auto& sizes) {
+    return detail::select_move(sizes, dim, index);
+  });
 }
 
 /// Python's `start:stop:step`; the bounds are clamped.
 template <Expression E>
 auto slice(E&& e, detail::AnyInteger dim, detail::AnyInteger start, detail::AnyInteger stop,
            detail::AnyInteger step = 1) {
-  return detail::moved_by<1>("slice", std::forward<E>(e),
-                             [&](const auto& sizes) { return detail::slice_move(sizes, dim, start, stop, step); });
+  return detail::moved_by<1>("slice", std::forward<E>(e), [&](const auto& sizes) {
+    return detail::slice_move(sizes, dim, start, stop, step);
+  });
 }
 
 template <Expression E>
 auto transpose(E&& e, detail::AnyInteger dim0, detail::AnyInteger dim1) {
-  return detail::moved("transpose", std::forward<E>(e), detail::transpose_move(e.sizes(), dim0, dim1));
+  return detail::moved("transpose", std::forward<E>(e),
+                       detail::transpose_move(e.sizes(), dim0, dim1));
 }
 
 template <Expression E, std::size_t M = 0>
@@ -105,9 +110,11 @@ auto squeeze(E&& e, detail::AnyInteger dim) {
 }
 
 template <Expression E>
-auto diagonal(E&& e, detail::AnyInteger offset = 0, detail::AnyInteger dim0 = 0, detail::AnyInteger dim1 = 1) {
-  return detail::moved_by<2>("diagonal", std::forward<E>(e),
-                             [&](const auto& sizes) { return detail::diagonal_move(sizes, offset, dim0, dim1); });
+auto diagonal(E&& e, detail::AnyInteger offset = 0, detail::AnyInteger dim0 = 0,
+              detail::AnyInteger dim1 = 1) {
+  return detail::moved_by<2>("diagonal", std::forward<E>(e), [&](const auto& sizes) {
+    return detail::diagonal_move(sizes, offset, dim0, dim1);
+  });
 }
 
 /// Windows of `size` along `dim`, as a new last axis.

@@ -11,7 +11,8 @@ template <class Mode>
 concept PadMode = Element<Mode> || std::same_as<Mode, border>;
 
 template <std::size_t N>
-Shape<N> grown(const char* operation, Shape<N> sizes, const Shape<N>& before, const Shape<N>& after) {
+Shape<N> grown(const char* operation, Shape<N> sizes, const Shape<N>& before,
+               const Shape<N>& after) {
   for (std::size_t axis = 0; axis != N; ++axis) {
     sizes[axis] = checked_index(operation, WideIndex{sizes[axis]} + before[axis] + after[axis]);
   }
@@ -19,17 +20,20 @@ Shape<N> grown(const char* operation, Shape<N> sizes, const Shape<N>& before, co
 }
 
 template <class E>
-auto bordered(const char* operation, E&& tree, std::size_t axis, Index before, Index after, border mode) {
+auto bordered(const char* operation, E&& tree, std::size_t axis, Index before, Index after,
+              border mode) {
   constexpr std::size_t rank = rank_of<E>;
   Shape<rank> sizes = tree.sizes();
-  const op::Border<rank> primitive{{}, axis, border_moves(operation, sizes, axis, before, after, mode)};
+  const op::Border<rank> primitive{
+      {}, axis, border_moves(operation, sizes, axis, before, after, mode)};
   sizes[axis] = checked_index(operation, WideIndex{sizes[axis]} + before + after);
   return make_node<ValueOf<E>>(operation, primitive, sizes, std::forward<E>(tree));
 }
 
 /// Pads the last `K` axes by amounts that are not negative.
 template <std::size_t K, class E, PadMode Mode, std::size_t N>
-auto padded(const char* operation, E&& tree, const Shape<N>& before, const Shape<N>& after, Mode mode) {
+auto padded(const char* operation, E&& tree, const Shape<N>& before, const Shape<N>& after,
+            Mode mode) {
   if constexpr (Element<Mode>) {
     const Shape<N> sizes = grown(operation, tree.sizes(), before, after);
     return embedded(operation, std::forward<E>(tree), box_move(before, sizes).source, sizes,
@@ -37,8 +41,8 @@ auto padded(const char* operation, E&& tree, const Shape<N>& before, const Shape
   } else if constexpr (K == 1) {
     return bordered(operation, std::forward<E>(tree), N - 1, before[N - 1], after[N - 1], mode);
   } else {
-    return bordered(operation, padded<K - 1>(operation, std::forward<E>(tree), before, after, mode), N - K,
-                    before[N - K], after[N - K], mode);
+    return bordered(operation, padded<K - 1>(operation, std::forward<E>(tree), before, after, mode),
+                    N - K, before[N - K], after[N - K], mode);
   }
 }
 
@@ -48,9 +52,11 @@ auto cropped(E&& tree, std::size_t axis, Index before, Index after) {
   const WideIndex first = before < 0 ? -WideIndex{before} : 0;
   const WideIndex length = tree.sizes()[axis] - first + (after < 0 ? after : 0);
   if (length < 0) {
-    fail("pad", {"amounts ", before, " and ", after, " crop more than dim ", axis, " of ", tree.sizes(), " holds"});
+    fail("pad", {"amounts ", before, " and ", after, " crop more than dim ", axis, " of ",
+                 tree.sizes(), " holds"});
   }
-  const auto move = range_move(tree.sizes(), axis, static_cast<Index>(first), static_cast<Index>(length));
+  const auto move =
+      range_move(tree.sizes(), axis, static_cast<Index>(first), static_cast<Index>(length));
   return selected("pad", std::forward<E>(tree), move);
 }
 
@@ -58,7 +64,8 @@ auto cropped(E&& tree, std::size_t axis, Index before, Index after) {
 
 /// A negative amount crops.
 template <Expression E, detail::PadMode Mode = int>
-auto pad(E&& e, detail::AnyInteger dim, detail::AnyInteger before, detail::AnyInteger after, Mode mode = 0) {
+auto pad(E&& e, detail::AnyInteger dim, detail::AnyInteger before, detail::AnyInteger after,
+         Mode mode = 0) {
   constexpr std::size_t rank = detail::rank_of<E>;
   static_assert(rank >= 1, "pleat: pad needs at least one axis");
   const std::size_t axis = detail::wrap_axis("pad", dim, rank);
@@ -67,13 +74,16 @@ auto pad(E&& e, detail::AnyInteger dim, detail::AnyInteger before, detail::AnyIn
   added_before[axis] = before > 0 ? before.value : 0;
   added_after[axis] = after > 0 ? after.value : 0;
   if constexpr (Element<Mode>) {
-    return detail::padded<rank>("pad", detail::cropped(detail::tree_of(std::forward<E>(e)), axis, before, after),
-                                added_before, added_after, mode);
+    return detail::padded<rank>(
+        "pad", detail::cropped(detail::tree_of(std::forward<E>(e)), axis, before, after),
+        added_before, added_after, mode);
   } else {
     // A circular border wraps what the crop leaves; the others read the uncropped axis.
     const Index early = mode == border::circular ? 1 : 0;
-    auto inner = detail::cropped(detail::tree_of(std::forward<E>(e)), axis, early * before, early * after);
-    return detail::cropped(detail::bordered("pad", std::move(inner), axis, added_before[axis], added_after[axis], mode),
+    auto inner =
+        detail::cropped(detail::tree_of(std::forward<E>(e)), axis, early * before, early * after);
+    return detail::cropped(detail::bordered("pad", std::move(inner), axis, added_before[axis],
+                                            added_after[axis], mode),
                            axis, (1 - early) * before, (1 - early) * after);
   }
 }
@@ -93,7 +103,8 @@ auto roll(E&& e, detail::AnyInteger shift, detail::AnyInteger dim) {
                                         {detail::range_move(sizes, axis, extent - wrapped, wrapped),
                                          detail::range_move(sizes, axis, 0, extent - wrapped),
                                          detail::range_move(sizes, axis, 0, 0)}};
-  return detail::make_node<detail::ValueOf<E>>("roll", pieces, sizes, detail::tree_of(std::forward<E>(e)));
+  return detail::make_node<detail::ValueOf<E>>("roll", pieces, sizes,
+                                               detail::tree_of(std::forward<E>(e)));
 }
 
 }  // namespace pleat

@@ -59,7 +59,8 @@ auto split(E&& e, detail::AnyInteger size, detail::AnyInteger dim = 0) {
   const std::size_t axis = detail::wrap_axis("split", dim, detail::rank_of<E>);
   const Index extent = e.sizes()[axis];
   detail::require_at_least("split", "size", size, extent == 0 ? 0 : 1);
-  return detail::pieces_of(std::forward<E>(e), axis, size, extent == 0 ? 1 : detail::ceil_div(extent, size.value));
+  return detail::pieces_of(std::forward<E>(e), axis, size,
+                           extent == 0 ? 1 : detail::ceil_div(extent, size.value));
 }
 
 /// At most `count` pieces of equal length along `dim`.
@@ -69,7 +70,8 @@ auto chunk(E&& e, detail::AnyInteger count, detail::AnyInteger dim = 0) {
   detail::require_at_least("chunk", "count", count, 1);
   const Index extent = e.sizes()[axis];
   const Index length = detail::ceil_div(extent, count.value);
-  return detail::pieces_of(std::forward<E>(e), axis, length, extent == 0 ? count.value : detail::ceil_div(extent, length));
+  return detail::pieces_of(std::forward<E>(e), axis, length,
+                           extent == 0 ? count.value : detail::ceil_div(extent, length));
 }
 
 /// Exactly `Count` pieces, as an array.
@@ -79,7 +81,8 @@ auto chunk(E&& e, detail::AnyInteger dim = 0) {
   const auto sizes = e.sizes();
   const auto pieces = pleat::chunk(std::forward<E>(e), Count, dim);
   if (pieces.size() != Count) {
-    detail::fail("chunk", {"dim ", dim.value, " of ", sizes, " gives ", pieces.size(), " pieces, not ", Count});
+    detail::fail("chunk", {"dim ", dim.value, " of ", sizes, " gives ", pieces.size(),
+                           " pieces, not ", Count});
   }
   return [&]<std::size_t... Is>(std::index_sequence<Is...>) {
     return std::array{pieces[Is]...};

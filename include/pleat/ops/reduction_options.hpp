@@ -58,8 +58,10 @@ struct Reduction {
 template <std::size_t N, VarianceOption... Options>
 constexpr auto parse_reduction(const char* name, const Shape<N>& sizes, const Options&... options) {
   constexpr std::size_t named = (axes_in<Options> + ... + 0);
-  static_assert((0 + ... + (AxesOption<Options> ? 1 : 0)) <= 1, "pleat: several axes go in braces, as in sum({0, 1})");
-  static_assert(named <= N || named == 1, "pleat: there are more axes to reduce than the expression has");
+  static_assert((0 + ... + (AxesOption<Options> ? 1 : 0)) <= 1,
+                "pleat: several axes go in braces, as in sum({0, 1})");
+  static_assert(named <= N || named == 1,
+                "pleat: there are more axes to reduce than the expression has");
   constexpr bool keeps = (std::same_as<Options, KeepDim> || ...);
   constexpr std::size_t rank = keeps ? N : named == 0 || named > N ? 0 : N - named;
 

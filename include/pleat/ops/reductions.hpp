@@ -12,13 +12,15 @@ namespace detail {
 /// Folds in the accumulator type of `T`, and gives `T`.
 template <class Fn, class T, class E, class Plan>
 auto fold_as(E&& e, const Plan& plan) {
-  return as<T>(reduced<Fn>(plan.name, as<AccumulatorOf<T>>(std::forward<E>(e)), plan.axes, plan.sizes));
+  return as<T>(
+      reduced<Fn>(plan.name, as<AccumulatorOf<T>>(std::forward<E>(e)), plan.axes, plan.sizes));
 }
 
 template <class E, class Plan>
 void check_has_extreme(const E& e, const Plan& plan) {
   static_assert(!Complex<ValueOf<E>>, "pleat: complex numbers have no order");
-  if (plan.count == 0) fail(plan.name, {"a reduced dim of ", e.sizes(), " is empty, so it has no extreme"});
+  if (plan.count == 0)
+    fail(plan.name, {"a reduced dim of ", e.sizes(), " is empty, so it has no extreme"});
 }
 
 template <class T>
@@ -84,10 +86,12 @@ struct Variance {
     check_inexact<ValueOf<E>>();
     using T = InexactOf<ValueOf<E>>;
     const auto values = shared_unless_memory(as<AccumulatorOf<T>>(std::forward<E>(e)));
-    const auto deviations = values - reduced<fn::Add>(plan.name, values, plan.axes, plan.kept) / plan.count;
+    const auto deviations =
+        values - reduced<fn::Add>(plan.name, values, plan.axes, plan.kept) / plan.count;
     const double freedom = static_cast<double>(plan.count) - plan.correction;
-    const auto variance = reduced<fn::Add>(plan.name, squared_size(deviations), plan.axes, plan.sizes) /
-                          (freedom > 0 ? freedom : 0.0);
+    const auto variance =
+        reduced<fn::Add>(plan.name, squared_size(deviations), plan.axes, plan.sizes) /
+        (freedom > 0 ? freedom : 0.0);
     if constexpr (Root) {
       return as<RealOf<T>>(pleat::sqrt(variance));
     } else {
@@ -110,7 +114,8 @@ struct Softmax {
   static auto of(E&& e, const Plan& plan) {
     using T = ValueOf<E>;
     static_assert(Floating<T>, "pleat: softmax needs floating elements");
-    const auto values = shared_unless_memory(as<AccumulatorOf<RealOf<InexactOf<T>>>>(std::forward<E>(e)));
+    const auto values =
+        shared_unless_memory(as<AccumulatorOf<RealOf<InexactOf<T>>>>(std::forward<E>(e)));
     const auto peak = reduced<fn::Maximum>(plan.name, detached(values), plan.axes, plan.kept);
     const auto weights = shared(pleat::exp(values - peak));
     return pleat::cast<T>(weights / reduced<fn::Add>(plan.name, weights, plan.axes, plan.kept));
@@ -126,7 +131,8 @@ auto locate(const char* name, E&& e, const Options&... options) {
     const auto axis = static_cast<std::size_t>(std::countr_zero(plan.axes));
     return make_node<Index>(name, op::Locate<Fn>{{}, axis}, plan.sizes, std::move(values));
   } else {
-    return make_node<Index>(name, op::Locate<Fn>{{}, 0}, plan.sizes, pleat::flatten(std::move(values)));
+    return make_node<Index>(name, op::Locate<Fn>{{}, 0}, plan.sizes,
+                            pleat::flatten(std::move(values)));
   }
 }
 
@@ -136,15 +142,15 @@ concept LocateOption = std::integral<Option> || std::same_as<Option, KeepDim>;
 }  // namespace detail
 
 // A braced list needs an overload of its own.
-#define PLEAT_REDUCTION(name, Option, ...)                                                    \
-  template <Expression E, detail::Option... Options>                                          \
-  auto name(E&& e, const Options&... options) {                                               \
-    const auto plan = detail::parse_reduction(#name, e.sizes(), options...);                  \
-    return __VA_ARGS__::of(std::forward<E>(e), plan);                                         \
-  }                                                                                           \
-  template <Expression E, std::size_t M, detail::Option... Options>                           \
-  auto name(E&& e, const detail::BracedList<M>& dims, const Options&... options) {            \
-    return pleat::name(std::forward<E>(e), detail::to_shape(dims), options...);               \
+#define PLEAT_REDUCTION(name, Option, ...)                                         \
+  template <Expression E, detail::Option... Options>                               \
+  auto name(E&& e, const Options&... options) {                                    \
+    const auto plan = detail::parse_reduction(#name, e.sizes(), options...);       \
+    return __VA_ARGS__::of(std::forward<E>(e), plan);                              \
+  }                                                                                \
+  template <Expression E, std::size_t M, detail::Option... Options>                \
+  auto name(E&& e, const detail::BracedList<M>& dims, const Options&... options) { \
+    return pleat::name(std::forward<E>(e), detail::to_shape(dims), options...);    \
   }
 
 PLEAT_REDUCTION(sum, ReductionOption, detail::Sum)
@@ -180,8 +186,8 @@ auto cumsum(E&& e, detail::AnyInteger dim) {
   if constexpr (detail::rank_of<E> == 0) {
     return pleat::cast<T>(std::forward<E>(e));
   } else {
-    return pleat::cast<T>(
-        detail::make_node<Sum>("cumsum", detail::op::Scan{{}, axis}, sizes, detail::as<Sum>(std::forward<E>(e))));
+    return pleat::cast<T>(detail::make_node<Sum>("cumsum", detail::op::Scan{{}, axis}, sizes,
+                                                 detail::as<Sum>(std::forward<E>(e))));
   }
 }
 

@@ -23,14 +23,16 @@ auto flatten(E&& e) {
   constexpr Index first = First < 0 ? First + rank : First;
   constexpr Index last = Last < 0 ? Last + rank : Last;
   constexpr bool valid = 0 <= first && first <= last && last < rank;
-  static_assert(valid, "pleat: flatten needs two axes of the expression, the first no later than the last");
+  static_assert(
+      valid, "pleat: flatten needs two axes of the expression, the first no later than the last");
   if constexpr (!valid || detail::rank_of<E> == 0) {
     return detail::reshaped("flatten", detail::tree_of(std::forward<E>(e)), Shape<1>{1});
   } else {
     const detail::Extents sizes = e.sizes();
-    const auto target = detail::concat(detail::take<first>(sizes),
-                                       Shape<1>{detail::volume(sizes.subspan(first, last - first + 1))},
-                                       detail::take<rank - last - 1>(sizes, last + 1));
+    const auto target =
+        detail::concat(detail::take<first>(sizes),
+                       Shape<1>{detail::volume(sizes.subspan(first, last - first + 1))},
+                       detail::take<rank - last - 1>(sizes, last + 1));
     return detail::reshaped("flatten", detail::tree_of(std::forward<E>(e)), target);
   }
 }
@@ -43,11 +45,13 @@ auto view(E&& e, const Shape<M>& sizes) {
   if constexpr (detail::InMemory<E>) {
     const Shape<M> target = detail::infer_extent("view", e.sizes(), sizes);
     Shape<M> strides = detail::row_major_strides(target);
-    if (detail::volume(target) != 0 && !detail::view_strides(e.sizes(), e.strides(), target, strides)) {
-      detail::fail("view", {"sizes ", target, " cannot be a view of sizes ", e.sizes(), " with strides ",
-                            e.strides(), "; use reshape"});
+    if (detail::volume(target) != 0 &&
+        !detail::view_strides(e.sizes(), e.strides(), target, strides)) {
+      detail::fail("view", {"sizes ", target, " cannot be a view of sizes ", e.sizes(),
+                            " with strides ", e.strides(), "; use reshape"});
     }
-    return detail::view_like(e, detail::Strided<detail::ValueOf<E>, M>(e.data(), target, strides, e.leaf().owner));
+    return detail::view_like(
+        e, detail::Strided<detail::ValueOf<E>, M>(e.data(), target, strides, e.leaf().owner));
   } else {
     return pleat::reshape(std::forward<E>(e), sizes);
   }
@@ -64,7 +68,8 @@ auto unflatten(E&& e, detail::AnyInteger dim, const Shape<M>& sizes) {
   constexpr std::size_t rank = detail::rank_of<E>;
   static_assert(rank >= 1 && M >= 1, "pleat: unflatten needs an axis, and at least one size");
   const std::size_t axis = detail::wrap_axis("unflatten", dim, rank);
-  const Shape<M> parts = detail::infer_extent("unflatten", detail::Extents(e.sizes()).subspan(axis, 1), sizes);
+  const Shape<M> parts =
+      detail::infer_extent("unflatten", detail::Extents(e.sizes()).subspan(axis, 1), sizes);
   Shape<rank + M - 1> target{};
   for (std::size_t a = 0; a != target.size(); ++a) {
     target[a] = a < axis ? e.sizes()[a] : a < axis + M ? parts[a - axis] : e.sizes()[a + 1 - M];
@@ -81,9 +86,11 @@ auto unflatten(E&& e, detail::AnyInteger dim, const detail::BracedList<M>& sizes
   return pleat::unflatten(std::forward<E>(e), dim, detail::to_shape(sizes));
 }
 
-/// Any layout within the buffer that `e` owns or the span that it borrows. `offset` counts from `data()`.
+/// Any layout within the buffer that `e` owns or the span that it borrows. `offset` counts from
+/// `data()`.
 template <Expression E, std::size_t M = 0>
-auto as_strided(E&& e, const Shape<M>& sizes, const detail::Matching<M>& steps,  // NOLINT(*-missing-std-forward)
+auto as_strided(E&& e, const Shape<M>& sizes,
+                const detail::Matching<M>& steps,
                 detail::AnyInteger offset = 0) {
   static_assert(detail::InMemory<E>, "pleat: as_strided needs a Tensor or a View");
   if constexpr (detail::InMemory<E>) {
@@ -93,11 +100,13 @@ auto as_strided(E&& e, const Shape<M>& sizes, const detail::Matching<M>& steps, 
     const Index before = e.data() - e.bounds().first;
     const Index after = e.bounds().end - e.data();
     if (reach.end != 0 && (offset < -before - reach.first || offset > after - reach.end)) {
-      detail::fail("as_strided", {"sizes ", sizes, ", strides ", strides, " and offset ", offset.value,
-                                  " leave the memory, whose offsets are [", -before, ", ", after, ")"});
+      detail::fail("as_strided",
+                   {"sizes ", sizes, ", strides ", strides, " and offset ", offset.value,
+                    " leave the memory, whose offsets are [", -before, ", ", after, ")"});
     }
     return detail::view_like(
-        e, detail::Strided<T, M>(e.data() + (reach.end == 0 ? 0 : offset.value), sizes, strides, e.leaf().owner));
+        e, detail::Strided<T, M>(e.data() + (reach.end == 0 ? 0 : offset.value), sizes, strides,
+                                 e.leaf().owner));
   } else {
     return e;
   }
@@ -106,8 +115,7 @@ auto as_strided(E&& e, const Shape<M>& sizes, const detail::Matching<M>& steps, 
 template <Expression E, std::size_t M>
 auto as_strided(E&& e, const detail::BracedList<M>& sizes, const detail::Matching<M>& strides,
                 detail::AnyInteger offset = 0) {
-  return pleat::as_strided(std::forward<E>(e), detail::to_shape(sizes),
-                           strides, offset);
+  return pleat::as_strided(std::forward<E>(e), detail::to_shape(sizes), strides, offset);
 }
 
 }  // namespace pleat

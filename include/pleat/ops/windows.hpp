@@ -13,7 +13,8 @@ auto windowed(const char* operation, E&& tree, const WindowAxes<K>& axes, Mode m
   Shape<rank_of<E>> before{};
   Shape<rank_of<E>> after{};
   for (const WindowAxis& w : axes) {
-    const WideIndex beyond = WideIndex{window_span(operation, w)} - w.padding - tree.sizes()[w.axis];
+    const WideIndex beyond =
+        WideIndex{window_span(operation, w)} - w.padding - tree.sizes()[w.axis];
     before[w.axis] = w.padding;
     after[w.axis] = beyond > 0 ? static_cast<Index>(beyond) : 0;
   }
@@ -34,15 +35,17 @@ template <std::size_t K, class E, PadMode Mode>
 auto to_columns(const char* operation, E&& e, const Window<K>& window, Mode mode) {
   constexpr std::size_t rank = rank_of<E>;
   constexpr bool valid = rank == K + 1 || rank == K + 2;
-  static_assert(valid, "pleat: im2col needs an optional batch axis, a channel axis and the window's axes");
+  static_assert(valid,
+                "pleat: im2col needs an optional batch axis, a channel axis and the window's axes");
   if constexpr (valid) {
     require_elements(operation, "the input", e.sizes(), K + 1);
     const auto axes = settle(operation, e.sizes(), window);
     auto all = windowed(operation, tree_of(std::forward<E>(e)), axes, mode);
     const auto move = swap_last_groups<K>(all.sizes());
     const Extents sizes = move.sizes;
-    const auto columns = concat(take<rank - K - 1>(sizes),
-                                Shape<2>{volume(sizes.subspan(rank - K - 1, K + 1)), volume(sizes.last(K))});
+    const auto columns =
+        concat(take<rank - K - 1>(sizes),
+               Shape<2>{volume(sizes.subspan(rank - K - 1, K + 1)), volume(sizes.last(K))});
     return reshaped(operation, selected(operation, std::move(all), move), columns);
   } else {
     return e;
@@ -53,7 +56,8 @@ auto to_columns(const char* operation, E&& e, const Window<K>& window, Mode mode
 
 /// `(..., S1..SK)` to `(..., B1..BK, k1..kK)`. `mode` is as in `pad`.
 /// A bare `{.kernel = 3}` has two axes, or one for an expression of rank 1.
-template <Expression E, std::size_t K = (detail::rank_of<E> < 2 ? 1 : 2), detail::PadMode Mode = int>
+template <Expression E, std::size_t K = (detail::rank_of<E> < 2 ? 1 : 2),
+          detail::PadMode Mode = int>
 auto windows(E&& e, const Window<K>& window, Mode mode = 0) {
   static_assert(detail::rank_of<E> >= K, "pleat: the window has more axes than the expression");
   if constexpr (detail::rank_of<E> >= K) {

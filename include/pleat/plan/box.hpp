@@ -10,7 +10,9 @@ namespace pleat::detail {
 template <class Content, class Base = Box>
 class BoxOf : public Base {
  public:
-  explicit BoxOf(Content held) : content(std::move(held)) { this->hold(lower_content(this->graph(), content)); }
+  explicit BoxOf(Content held) : content(std::move(held)) {
+    this->hold(lower_content(this->graph(), content));
+  }
 
  protected:
   const Content content;

@@ -33,7 +33,8 @@ decltype(auto) box_unless_small(E&& tree) {
 
 template <class T, class Op, std::size_t N, class... Inputs>
 auto plain_node(Op op, const Shape<N>& sizes, Inputs&&... inputs) {
-  return Node<Op, T, N, std::remove_cvref_t<Inputs>...>(std::move(op), sizes, std::forward<Inputs>(inputs)...);
+  return Node<Op, T, N, std::remove_cvref_t<Inputs>...>(std::move(op), sizes,
+                                                        std::forward<Inputs>(inputs)...);
 }
 
 template <class T, class Op, std::size_t N, class... Inputs>
@@ -42,7 +43,8 @@ auto make_node(const char* operation, Op op, const Shape<N>& sizes, Inputs&&... 
   constexpr std::size_t leaves = (std::remove_cvref_t<Inputs>::leaf_count + ... + 0);
   constexpr std::size_t nodes = (std::remove_cvref_t<Inputs>::node_count + ... + 0);
   // A fold must still see a product, so a node with one input has more leeway.
-  if constexpr (sizeof...(Inputs) > 1 ? leaves > max_operands || nodes > max_nodes : nodes > 2 * max_nodes) {
+  if constexpr (sizeof...(Inputs) > 1 ? leaves > max_operands || nodes > max_nodes
+                                      : nodes > 2 * max_nodes) {
     const Shape<N> kept = sizes;
     return plain_node<T>(std::move(op), kept, box_unless_small(std::forward<Inputs>(inputs))...);
   } else {
@@ -58,7 +60,8 @@ auto constant_node(T value, const Shape<N>& sizes = {}) {
 template <class T, class Fn, class... Trees>
 auto pointwise(Fn fn, Trees&&... trees) {
   const auto sizes = broadcast_sizes<highest_rank<rank_of<Trees>...>>(Fn::name, {trees.sizes()...});
-  return make_node<T>(Fn::name, op::Pointwise<Fn>{std::move(fn)}, sizes, std::forward<Trees>(trees)...);
+  return make_node<T>(Fn::name, op::Pointwise<Fn>{std::move(fn)}, sizes,
+                      std::forward<Trees>(trees)...);
 }
 
 /// An expression or a scalar as a tree of `T`s.
@@ -96,12 +99,13 @@ auto selected(const char* operation, E&& tree, const Move<N, M>& move) {
     check_sizes(operation, move.sizes, bytes_of<T>);
     Shape<N> strides{};
     const Index offset = move_strides(move.source, tree.strides, strides);
-    return Strided<T, N>(volume(move.sizes) == 0 ? tree.data : tree.data + offset, move.sizes, strides,
-                         std::forward<E>(tree).owner);
+    return Strided<T, N>(volume(move.sizes) == 0 ? tree.data : tree.data + offset, move.sizes,
+                         strides, std::forward<E>(tree).owner);
   } else if constexpr (requires { requires is_select<PrimitiveOf<Tree>>; }) {
     constexpr std::size_t rank = InputOf<Tree>::rank;
     const auto both = compose(move, Move<M, rank>{tree.shape, tree.op.source});
-    return make_node<T>(operation, op::Select<rank>{both.source}, move.sizes, input_of(std::forward<E>(tree)));
+    return make_node<T>(operation, op::Select<rank>{both.source}, move.sizes,
+                        input_of(std::forward<E>(tree)));
   } else {
     return make_node<T>(operation, op::Select<M>{move.source}, move.sizes, std::forward<E>(tree));
   }

@@ -46,7 +46,8 @@ Moves<Depth + 1> descend(const Moves<Depth>& above, const E& node) {
   if constexpr (AffineOp<PrimitiveOf<E>>) {
     moves[Depth] = {MoveRef::Kind::affine, node.shape, node.op.source};
   } else {
-    moves[Depth] = {MoveNode<E> ? MoveRef::Kind::reshape : MoveRef::Kind::broadcast, node.shape, {}};
+    moves[Depth] = {
+        MoveNode<E> ? MoveRef::Kind::reshape : MoveRef::Kind::broadcast, node.shape, {}};
   }
   return moves;
 }

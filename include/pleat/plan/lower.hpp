@@ -41,7 +41,10 @@ class Table<Fn, Term, hana::basic_tuple<Leaves...>> {
 
  public:
   Table(const Term& term, const hana::basic_tuple<Leaves...>& leaves, Extents sizes)
-      : term_(term), leaves_(leaves), operands_(hana::unpack(leaves_, list_operands)), sizes_(sizes) {}
+      : term_(term),
+        leaves_(leaves),
+        operands_(hana::unpack(leaves_, list_operands)),
+        sizes_(sizes) {}
   Table(const Table&) = delete;
   Table& operator=(const Table&) = delete;
   ~Table() = default;
@@ -73,7 +76,8 @@ class Table<Fn, Term, hana::basic_tuple<Leaves...>> {
 template <class Fn = void, class E>
 auto table_of(const E& node, Extents sizes) {
   using Leaves = decltype(push_moves(node, Moves<0>{}));
-  return Table<Fn, TermOf<E>, Leaves>(number_operands<0>(node), push_moves(node, Moves<0>{}), sizes);
+  return Table<Fn, TermOf<E>, Leaves>(number_operands<0>(node), push_moves(node, Moves<0>{}),
+                                      sizes);
 }
 
 template <class E>
@@ -138,7 +142,8 @@ const Source& lower_stage(Graph& graph, const op::Border<N>& op, const E& node) 
   const Source& input = lower(graph, input_of(node));
   std::array<const Source*, 3> parts{};
   for (std::size_t i = 0; i != parts.size(); ++i) {
-    parts[i] = &add_move(graph, input, {MoveRef::Kind::affine, op.pieces[i].sizes, op.pieces[i].source});
+    parts[i] =
+        &add_move(graph, input, {MoveRef::Kind::affine, op.pieces[i].sizes, op.pieces[i].source});
   }
   return add_join(graph, parts, op.axis, result_of(node));
 }

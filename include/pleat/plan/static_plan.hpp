@@ -38,7 +38,8 @@ using LeavesOf = std::type_identity<decltype(push_moves(std::declval<const E&>()
 
 /// The divisor of a mean over windows is a fact of geometry, not a part of the computation.
 template <class E>
-concept CountsWindows = requires(PrimitiveOf<E> merge) { merge.axes.size(); } && ConstantNode<InputOf<E>>;
+concept CountsWindows =
+    requires(PrimitiveOf<E> merge) { merge.axes.size(); } && ConstantNode<InputOf<E>>;
 
 /// The work that it takes for a kernel to read `E` as one operand.
 template <class E>
@@ -55,7 +56,8 @@ constexpr Counts count_value() {
   } else if constexpr (requires { typename PrimitiveOf<E>::Fn; }) {
     return Counts{0, 1, 1, InputOf<E>::rank} + count_reads(LeavesOf<InputOf<E>>{});
   } else {
-    constexpr bool locates = OneOf<PrimitiveOf<E>, op::Locate<fn::Maximum>, op::Locate<fn::Minimum>>;
+    constexpr bool locates =
+        OneOf<PrimitiveOf<E>, op::Locate<fn::Maximum>, op::Locate<fn::Minimum>>;
     constexpr bool computes = locates || OneOf<PrimitiveOf<E>, op::Scan, op::Scatter>;
     return Counts{0, locates ? 1U : 0U, computes ? 1U : 0U, E::rank} +
            count_inputs(std::type_identity<decltype(E::children)>{});

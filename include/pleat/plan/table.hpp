@@ -52,7 +52,15 @@ struct Fused {
 };
 
 enum class FoldKind : std::uint8_t { sum, product, maximum, minimum };
-enum class Accumulator : std::uint8_t { int32, int64, uint64, float32, float64, complex64, complex128 };
+enum class Accumulator : std::uint8_t {
+  int32,
+  int64,
+  uint64,
+  float32,
+  float64,
+  complex64,
+  complex128
+};
 
 struct Folding {
   FoldKind kind;
@@ -72,7 +80,7 @@ inline constexpr Accumulator accumulator = std::same_as<T, std::int32_t>    ? Ac
                                            : std::same_as<T, float>         ? Accumulator::float32
                                            : std::same_as<T, double>        ? Accumulator::float64
                                            : sizeof(T) == 8                 ? Accumulator::complex64
-                                                                            : Accumulator::complex128;
+                                                            : Accumulator::complex128;
 
 /// The stage that a call adds.
 struct Result {
@@ -84,7 +92,8 @@ const Source& add_map(Graph& graph, const Fused& body);
 const Source& add_move(Graph& graph, const Source& input, const MoveRef& move);
 const Source& add_shared(Graph& graph, const Source& input, Identity identity, bool whole);
 const Source& add_iota(Graph& graph, Result result);
-const Source& add_reduce(Graph& graph, const Fused& body, Folding folding, AxisSet axes, Result result);
+const Source& add_reduce(Graph& graph, const Fused& body, Folding folding, AxisSet axes,
+                         Result result);
 const Source& add_merge(Graph& graph, const Fused& body, Folding folding,
                         std::span<const WindowAxis> axes, Result result);
 const Source& add_locate(Graph& graph, const Source& input, Folding folding, std::size_t axis,
