@@ -3,7 +3,7 @@ project(
   'cpp',
   version: '0.1.0',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'default_library=static'],
+  default_options: ['optimization=2', 'debug=false', 'warning_level=2', 'default_library=static'],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -12,6 +12,10 @@ hana = dependency('boost', version: '>=1.74', include_type: 'system')
 openmp = dependency('openmp', required: get_option('openmp'))
 
 public_args = get_option('static_dispatch') ? ['-DPLEAT_STATIC_DISPATCH'] : []
+# A project that names no standard, or an older one, gets C++20 for the files that use pleat.
+if not get_option('cpp_std').contains('++2')
+  public_args += '-std=c++20'
+endif
 public_includes = include_directories('include')
 
 subdir('src')

@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 PEERS = Path(__file__).parent / "peers"
+COMPILER = os.environ.get("CXX", "c++")
 
 # Page faults on a fresh result would cost a peer up to 3x, so every contestant keeps its memory.
 TUNING = {
@@ -40,10 +43,20 @@ def output_of(command: list[str | Path], threads: int = 1, **variables: str) -> 
     ).stdout
 
 
-def run_pleat(build: Path, pattern: str, threads: int = 1) -> tuple[str, list[Timing]]:
+def run_pleat(
+    build: Path, pattern: str, threads: int = 1, variants: bool = False
+) -> tuple[str, list[Timing]]:
     """Returns the Highway target too."""
-    flags = ["filter=" + pattern, "format=json", "min_time=0.04", "repetitions=9"]
-    command: list[str | Path] = [build / "bench/pleat-bench", *(f"--benchmark_{flag}" for flag in flags)]
+    program = build / "bench/pleat-bench"
+    names = [line.split("/")[0] for line in output_of([program, "--benchmark_list_tests"]).split()]
+    wanted = [
+        name
+        for name in names
+        if name.startswith("peak_")
+        or (re.search(pattern, name.split("@")[0]) and (variants or "@" not in name))
+    ]
+    flags = [f"filter=^({'|'.join(wanted)})/", "format=json", "min_time=0.03", "repetitions=7"]
+    command: list[str | Path] = [program, *(f"--benchmark_{flag}" for flag in flags)]
     report = json.loads(output_of(command, threads, PLEAT_BENCH_THREADS=str(threads)))
     return report["context"]["target"], [
         Timing(
@@ -63,9 +76,7 @@ def compiled_peer(name: str, build: Path, environments: Path) -> Path:
         include = environments / "headers/include"
         flags = ["-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-DXTENSOR_USE_XSIMD"]
         paths = [f"-isystem{include}", f"-isystem{include}/eigen3"]
-        subprocess.run(
-            [os.environ.get("CXX", "c++"), *flags, *paths, source, "-o", program], check=True
-        )
+        subprocess.run([COMPILER, *flags, *paths, source, "-o", program], check=True)
     return program
 
 
@@ -82,3 +93,23 @@ def run_peers(build: Path, environments: Path, pattern: str) -> list[Timing]:
         *(output_of([program, pattern]) for program in programs),
     ]
     return [Timing(**json.loads(line)) for output in outputs for line in output.splitlines()]
+
+
+def compile_seconds(environments: Path) -> dict[str, list[float]]:
+    """pleat's time and Eigen's, for the bare include and for the file of workloads."""
+    paths = [
+        f"-I{PEERS.parents[1] / 'include'}",
+        f"-isystem{environments / 'headers/include/eigen3'}",
+    ]
+
+    def seconds(header: str | Path) -> float:
+        start = time.perf_counter()
+        command = [COMPILER, "-std=c++20", "-O2", *paths, "-xc++", "-c", "-", "-o", os.devnull]
+        subprocess.run(command, input=f"#include <{header}>", text=True, check=True)
+        return time.perf_counter() - start
+
+    files: dict[str, list[str | Path]] = {
+        "the bare include": ["pleat/pleat.hpp", "unsupported/Eigen/CXX11/Tensor"],
+        "the workloads (16 and 10)": [PEERS.parent / "core_float.cpp", PEERS / "eigen.cpp"],
+    }
+    return {name: [min(seconds(f), seconds(f)) for f in pair] for name, pair in files.items()}

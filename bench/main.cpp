@@ -23,7 +23,7 @@ void measure(benchmark::State& state, const bench::Workload& workload) {
   for ([[maybe_unused]] const auto iteration : state) held.run();
   state.counters["digest"] = held.digest();
   state.counters["bytes"] = held.bytes;
-  state.counters["flops"] = workload.flops;
+  state.counters["flops"] = held.flops;
 }
 
 }  // namespace
@@ -31,7 +31,9 @@ void measure(benchmark::State& state, const bench::Workload& workload) {
 int main(int argc, char** argv) {
   const char* const threads = std::getenv("PLEAT_BENCH_THREADS");
   pleat::set_num_threads(threads == nullptr ? 1 : std::stoi(threads));
-  for (const auto& group : {bench::core_workloads(), bench::product_workloads()}) {
+  for (const auto& group :
+       {bench::float_workloads(), bench::product_workloads(), bench::small_workloads(),
+        bench::double_workloads(), bench::peak_workloads()}) {
     for (const bench::Workload& workload : group) {
       benchmark::RegisterBenchmark(workload.name.c_str(), measure, workload)
           ->Unit(benchmark::kMillisecond)

@@ -1,11 +1,17 @@
 google_benchmark = dependency('benchmark', include_type: 'system', required: get_option('benchmarks'))
-if google_benchmark.found()
-  executable(
-    'pleat-bench',
-    'core.cpp',
-    'main.cpp',
-    'products.cpp',
-    dependencies: [pleat_dep, google_benchmark],
-    build_by_default: false,
-  )
+if not google_benchmark.found()
+  subdir_done()
 endif
+
+executable(
+  'pleat-bench',
+  'core_double.cpp',
+  'core_float.cpp',
+  'main.cpp',
+  'peaks.cpp',
+  'products.cpp',
+  'small.cpp',
+  dependencies: [pleat_dep, google_benchmark],
+  build_by_default: false,
+)
+executable('pleat-cliffs', 'cliffs.cpp', dependencies: pleat_dep, build_by_default: false)

@@ -9,10 +9,9 @@ namespace pl = pleat;
 
 constexpr pl::ConvOptions<2> dilated{.padding = 2, .dilation = 2};
 
-Prepared convolution(const pl::ConvOptions<2>& options, pl::Tensor<float, 4> x,
-                     pl::Tensor<float, 4> w) {
-  return assignment([options](auto& a, auto& b) { return pl::conv(a, b, options); }, std::move(x),
-                    std::move(w));
+Prepared convolution(const pl::ConvOptions<2>& options, const pl::View<float, 4>& x,
+                     const pl::View<float, 4>& w) {
+  return assignment([options](auto& a, auto& b) { return pl::conv(a, b, options); }, x, w);
 }
 
 Prepared backward_input() {
@@ -56,13 +55,16 @@ Prepared matmul() {
 }  // namespace
 
 std::vector<Workload> product_workloads() {
-  return {{"conv_backward_input", backward_input, 2.0 * 64 * 64 * 9 * 128 * 128},
-          {"conv_backward_weight", backward_weight, 2.0 * 64 * 64 * 9 * 128 * 128},
-          {"conv_stride2", stride2, 2.0 * 4 * 128 * 64 * 9 * 56 * 56},
-          {"conv_3_channels", three_channels, 2.0 * 4 * 64 * 3 * 49 * 112 * 112},
+  return {{"conv_backward_input",
+           [] { return backward_input().with_flops(2.0 * 64 * 64 * 9 * 128 * 128); }},
+          {"conv_backward_weight",
+           [] { return backward_weight().with_flops(2.0 * 64 * 64 * 9 * 128 * 128); }},
+          {"conv_stride2", [] { return stride2().with_flops(2.0 * 4 * 128 * 64 * 9 * 56 * 56); }},
+          {"conv_3_channels",
+           [] { return three_channels().with_flops(2.0 * 4 * 64 * 3 * 49 * 112 * 112); }},
           {"conv_depthwise", depthwise},
-          {"conv_transpose", transposed, 2.0 * 128 * 64 * 16 * 64 * 64},
-          {"matmul", matmul, 2.0 * 1024 * 1024 * 1024}};
+          {"conv_transpose", [] { return transposed().with_flops(2.0 * 128 * 64 * 16 * 64 * 64); }},
+          {"matmul", [] { return matmul().with_flops(2.0 * 1024 * 1024 * 1024); }}};
 }
 
 }  // namespace bench

@@ -10,32 +10,42 @@ namespace bench {
 struct Prepared {
   std::function<void()> run;
   /// A weighted mean of the result, which `compare.py` checks against the peers'.
-  std::function<double()> digest;
+  std::function<double()> digest = [] { return 0.0; };
   /// The least memory traffic: the inputs and the result, once each.
   double bytes = 0;
-  pleat::Explanation plan;
+  /// Multiplies and adds, or 0 where memory is the limit.
+  double flops = 0;
+  pleat::Explanation plan = {};
+
+  Prepared with_flops(double count) && {
+    flops = count;
+    return std::move(*this);
+  }
 };
 
 struct Workload {
   std::string name;
   std::function<Prepared()> prepare;
-  /// Multiplies and adds, or 0 where memory is the limit.
-  double flops = 0;
 };
 
-std::vector<Workload> core_workloads();
+std::vector<Workload> float_workloads();
+std::vector<Workload> double_workloads();
 std::vector<Workload> product_workloads();
+std::vector<Workload> small_workloads();
+std::vector<Workload> peak_workloads();
 
-/// The same values as `make_input` in peers/workloads.py.
+/// The same values as `make_input` in peers/workloads.py. `offset` misaligns the memory.
 template <class T = float, std::size_t N>
-pleat::Tensor<T, N> input(const pleat::detail::BracedList<N>& sizes, pleat::Index seed) {
-  pleat::Tensor<T, N> result(sizes);
-  for (T& value : result) {
+pleat::View<T, N> input(const pleat::detail::BracedList<N>& sizes, pleat::Index seed,
+                        pleat::Index offset = 0) {
+  const pleat::Index count = pleat::zeros(sizes).numel();
+  pleat::Tensor<T, 1> memory({offset + count});
+  for (T& value : std::span(memory.data() + offset, memory.end())) {
     const pleat::Index byte = (seed++ * 7919 % 65521) % 256;
     value = std::integral<T> ? static_cast<T>(byte)
                              : static_cast<T>(static_cast<double>(byte) / 128 - 0.99);
   }
-  return result;
+  return memory.narrow(0, offset, count).view(sizes);
 }
 
 template <class T, std::size_t N>
@@ -50,15 +60,13 @@ double digest_of(const pleat::Tensor<T, N>& result) {
 /// Each run builds the expression, plans it, and assigns it to a tensor that already exists.
 template <class Build, class... Inputs>
 Prepared assignment(Build build, Inputs... inputs) {
-  const auto bytes_of = [](const auto& tensor) {
-    return static_cast<double>(tensor.numel()) * sizeof(*tensor.data());
+  const auto bytes_of = [](const auto& array) {
+    return static_cast<double>(array.numel()) * sizeof(*array.data());
   };
   using Result = decltype(pleat::eval(build(inputs...)));
   const auto out = std::make_shared<Result>(build(inputs...));
-  const double bytes = (bytes_of(*out) + ... + bytes_of(inputs));
-  pleat::Explanation plan = pleat::explain(*out, build(inputs...));
-  return {[=, ... held = std::move(inputs)] { *out = build(held...); },
-          [out] { return digest_of(*out); }, bytes, std::move(plan)};
+  return {[=] { *out = build(inputs...); }, [out] { return digest_of(*out); },
+          (bytes_of(*out) + ... + bytes_of(inputs)), 0, pleat::explain(*out, build(inputs...))};
 }
 
 }  // namespace bench

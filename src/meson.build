@@ -13,6 +13,7 @@ pleat_library = library(
   'loops/sweep.cpp',
   'loops/sweep_plan.cpp',
   'schedule/assign.cpp',
+  'schedule/direct.cpp',
   'schedule/execute.cpp',
   'schedule/explain.cpp',
   'schedule/hazards.cpp',
@@ -40,6 +41,4 @@ pleat_library = library(
   include_directories: public_includes,
   cpp_args: public_args,
   dependencies: [highway, hana, openmp],
-  # A parent project's own standard must not reach these sources.
-  override_options: ['cpp_std=c++20'],
 )

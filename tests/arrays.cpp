@@ -18,6 +18,7 @@ static_assert(std::same_as<decltype(std::declval<const Tensor<float, 2>&>().sele
 static_assert(std::convertible_to<Tensor<float, 2>&, View<float, 2>>);
 static_assert(std::convertible_to<View<float, 2>, View<const float, 2>>);
 static_assert(!std::convertible_to<const Tensor<float, 2>&, View<float, 2>>);
+static_assert(!std::is_assignable_v<decltype(seq(2).flatten()), decltype(seq(2).flatten())>);
 static_assert(std::is_nothrow_move_constructible_v<Tensor<float, 2>>);
 
 BOOST_AUTO_TEST_SUITE(arrays)

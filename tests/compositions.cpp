@@ -180,6 +180,29 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(contractions_of_every_shape, T, Reals) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(streamed_results_equal_cached_ones) {
+  // Only a large destination bypasses the cache, so each slice of it gives the plain result.
+  const auto check_slices = [](Random& random, const auto& e) {
+    const Index offset = random.between(0, 1) * random.between(1, 15);
+    pl::Tensor<float, 1> memory({e.numel() + 16});
+    const auto whole = memory.narrow(0, offset, e.numel()).view(e.sizes()).assign(e);
+    for (Index i = 0; i != e.size(0); ++i)
+      BOOST_TEST((whole.select(0, i) == pl::eval(e.select(0, i))).all().item());
+    BOOST_TEST(abs(memory.narrow(0, 0, offset)).sum().item() +
+                   abs(memory.narrow(0, offset + e.numel(), 16 - offset)).sum().item() ==
+               0);
+  };
+  for_seeds(8, [&](Random& random) {
+    const Index width =
+        std::array<Index, 4>{17, 56, 61, 1031}[static_cast<std::size_t>(random.between(0, 3))];
+    const auto x = random.integers(Shape<3>{4, 800'000 / width, width + 1}).narrow(2, 1, width);
+    check_slices(random, x);
+    check_slices(random, x * x.narrow(2, 0, 1) + 1);
+    check_slices(random, x.transpose(1, 2) + 1);
+    check_slices(random, pl::cat(2, x, -x));
+  });
+}
+
 BOOST_AUTO_TEST_CASE(windows_are_added_batch_by_batch) {
   for_seeds(60, [](Random& random) {
     const auto spatial = random_sizes<2>(random, 1, 25);

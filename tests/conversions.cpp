@@ -7,16 +7,16 @@ using namespace testing;
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 template <class T>
 pl::Tensor<T, 1> edge_values() {
   std::vector<T> values;
   for (const double value :
-       {0.0,          0.5,          0.999,        1.5,          127.0,  255.5,
-        256.0,        32768.0,      65519.0,      65520.0,      1e-7,   2147483520.0,
-        2147483647.5, 2147483648.0, 4294967295.0, 4294967296.0, 9.2e18, 0x1p63,
-        1.8e19,       0x1p64,       1e300,        infinity,     nan}) {
+       {0.0,          0.5,          0.999,        1.5,          127.0,       255.5,
+        256.0,        32768.0,      65519.0,      65520.0,      1e-7,        2147483520.0,
+        2147483647.5, 2147483648.0, 4294967295.0, 4294967296.0, 9.2e18,      0x1p63,
+        1.8e19,       0x1p64,       1e300,        infinity,     not_a_number}) {
     values.push_back(pl::detail::convert_value<T>(value));
     values.push_back(pl::detail::convert_value<T>(-value));
   }
@@ -30,8 +30,7 @@ void check_cast() {
     const pl::Tensor converted = pl::cast<To>(values);
     for (Index i = 0; i != values.numel(); ++i) {
       const To expected = pl::detail::convert_value<To>(values(i));
-      const bool both_nan = converted(i) != converted(i) &&
-                            expected != expected;
+      const bool both_nan = converted(i) != converted(i) && expected != expected;
       BOOST_TEST((converted(i) == expected || both_nan),
                  "element " << i << " from " << typeid(From).name() << " to " << typeid(To).name());
     }
@@ -55,7 +54,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(vector_casts_equal_scalar_ones, From, Sources) {
 }
 
 BOOST_AUTO_TEST_CASE(floats_saturate_to_integers) {
-  const pl::Tensor<float, 1> x({6}, std::array{-1e30, -1.9, 2.9, 300.0, infinity, nan});
+  const pl::Tensor<float, 1> x({6}, std::array{-1e30, -1.9, 2.9, 300.0, infinity, not_a_number});
   BOOST_TEST(holds(pl::cast<std::uint8_t>(x), {0, 0, 2, 255, 255, 0}));
   BOOST_TEST(holds(pl::cast<std::int32_t>(x), {-2147483648.0, -1, 2, 300, 2147483647, 0}));
 }

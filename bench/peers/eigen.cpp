@@ -112,6 +112,25 @@ Timing box3d() {
   return assigned([&] { return x.convolve(box, list(0, 1, 2)); });
 }
 
+template <bool Transposes>
+Timing small() {
+  const auto a = input(1, 16, 16);
+  const auto b = input(2, 16, 16);
+  const auto c = input(3, 16, 16);
+  Tensor<2> out(16, 16);
+  return timed(out, [&] {
+    for (int i = 0; i != 1000; ++i) {
+      if constexpr (Transposes) {
+        out = b + a.shuffle(list(1, 0));
+      } else {
+        out = a * b + c;
+      }
+      // Keeps the compiler from doing the work once.
+      asm volatile("" : : "r"(out.data()) : "memory");
+    }
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -125,5 +144,8 @@ int main(int argc, char** argv) {
                 {"fir", fir},
                 {"max_pool", max_pool},
                 {"im2col", im2col},
-                {"box3d", box3d}});
+                {"box3d", box3d},
+                {"small_tensors", small<false>},
+                {"small_borrowed", small<false>},
+                {"small_transposed", small<true>}});
 }

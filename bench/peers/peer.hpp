@@ -3,13 +3,14 @@
 // What the C++ peers share. Like the Python ones, each prints a line of JSON for each workload that
 // its first argument matches.
 
+#include <regex.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <functional>
-#include <regex>
 #include <vector>
 
 namespace peer {
@@ -53,12 +54,16 @@ Timing timed(Array& result, const std::function<void()>& assign) {
 
 inline void report(const char* peer, const char* filter,
                    std::initializer_list<std::pair<const char*, Timing (*)()>> workloads) {
+  // <regex> would swell the compile time that is compared with pleat's.
+  regex_t pattern;
+  if (regcomp(&pattern, filter, REG_EXTENDED | REG_NOSUB) != 0) return;
   for (const auto& [name, run] : workloads) {
-    if (!std::regex_search(name, std::regex(filter))) continue;
+    if (regexec(&pattern, name, 0, nullptr, 0) != 0) continue;
     const Timing timing = run();
     std::printf("{\"peer\": \"%s\", \"name\": \"%s\", \"milliseconds\": %g, \"digest\": %.9g}\n",
                 peer, name, timing.milliseconds, timing.digest);
   }
+  regfree(&pattern);
 }
 
 }  // namespace peer

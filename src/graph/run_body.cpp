@@ -185,9 +185,7 @@ class BodyRun {
       for (std::size_t i = 0; i != loops.rank; ++i) nest.loops[i].stride[k] = address.step[i];
     }
     for (std::size_t i = 0; i != loops.rank; ++i) {
-      nest.loops[i].extent = loops.extent[i];
-      nest.loops[i].stride[0] = i < body_.outputs ? to.stride[i] : 0;
-      nest.add(nest.loops[i]);
+      nest.keep(i, loops.extent[i], i < body_.outputs ? to.stride[i] : 0);
     }
     Operation operation = body_.operation;
     operation.accumulate = accumulate;

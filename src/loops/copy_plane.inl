@@ -65,23 +65,42 @@ void stream_run(std::byte* to, const std::byte* from, Index bytes) {
   std::memcpy(to + end, from + end, static_cast<std::size_t>(bytes - end));
 }
 
-/// Gathers short rows, which are adjacent in the destination, into runs long enough to stream.
-void stream_short_rows(const Plane& p, Index bytes) {
-  constexpr Index run = 1024;
-  std::array<std::byte, 2 * run> buffer;
-  std::byte* to = p.to;
-  Index held = 0;
-  for (Index row = 0; row != p.rows; ++row) {
-    copy_run<16>(buffer.data() + held, p.from + row * p.from_row, bytes);
-    held += bytes;
-    if (held < run) continue;
-    const auto rest = static_cast<Index>(address_of(to + held) % cache_line);
-    stream_run(to, buffer.data(), held - rest);
-    std::memcpy(buffer.data(), buffer.data() + held - rest, static_cast<std::size_t>(rest));
-    to += held - rest;
-    held = rest;
+/// Streams rows that are adjacent in the destination but are not whole aligned vectors. A vector
+/// that spans two rows is put together in a small buffer, some rows ahead of its use so that its
+/// stores are done.
+void stream_unaligned_rows(const Plane& p, Index bytes) {
+  const hn::ScalableTag<std::uint8_t> d;
+  const Index total = p.rows * bytes;
+  const auto head = static_cast<Index>(-address_of(p.to) % cache_line);
+  const Index end = head + (total - head) / cache_line * cache_line;
+  hwy::Prefetch(p.to + total - 1);
+  hwy::Prefetch(pointer_to(advance(address_of(p.to), 2, total)));
+  std::memcpy(p.to, p.from, static_cast<std::size_t>(head));
+  std::array<std::array<std::byte, 2 * vector_bytes>, 4> seams;
+  const auto join = [&](Index row) HWY_ATTR {
+    if (row + 1 >= p.rows) return;
+    std::byte* const seam = seams.data()[row % 4].data();
+    store_at(d, load_at(d, p.from + row * p.from_row + bytes - vector_bytes), seam);
+    store_at(d, load_at(d, p.from + (row + 1) * p.from_row), seam + vector_bytes);
+  };
+  for (Index row = 0; row != 3; ++row) join(row);
+  Index at = head;
+  for (Index row = 0; at != end; ++row) {
+    join(row + 3);
+    const std::byte* const from = p.from + row * p.from_row;
+    const Index start = row * bytes;
+    auto* const to = reinterpret_cast<std::uint8_t*>(p.to);
+    for (const Index stop = std::min(start + bytes, end) - vector_bytes; at <= stop;
+         at += vector_bytes) {
+      hn::Stream(load_at(d, from + (at - start)), d, to + at);
+    }
+    if (at == end || at == start + bytes) continue;
+    hn::Stream(load_at(d, seams.data()[row % 4].data() + (at - (start + bytes - vector_bytes))), d,
+               to + at);
+    at += vector_bytes;
   }
-  stream_run(to, buffer.data(), held);
+  std::memcpy(p.to + end, p.from + (p.rows - 1) * p.from_row + bytes - (total - end),
+              static_cast<std::size_t>(total - end));
 }
 
 /// Each row completes the cache line that the one before it began.
@@ -100,7 +119,8 @@ void copy_rows(const Plane& plane, Index bytes) {
       (address_of(p.to) | static_cast<Address>(bytes)) % vector_bytes == 0) {
     return stream_aligned_rows(p, bytes);
   }
-  if (p.stream && bytes < 1024 && p.to_row == bytes) return stream_short_rows(p, bytes);
+  if (p.stream && p.to_row == bytes && bytes >= cache_line && p.rows * bytes >= 2048)
+    return stream_unaligned_rows(p, bytes);
   for (Index row = 0; row != p.rows; ++row) {
     std::byte* const to = p.to + row * p.to_row;
     const std::byte* const from = p.from + row * p.from_row;

@@ -55,6 +55,14 @@ struct BasicNest {
     if (loop.extent != 1) loops[depth++] = loop;
   }
 
+  /// Completes loop `i`, whose operands' strides are set, and appends it. Call it for each `i` in
+  /// turn.
+  void keep(std::size_t i, Index extent, Index destination_stride) {
+    loops[i].extent = extent;
+    loops[i].stride[0] = destination_stride;
+    if (extent != 1 && depth++ != i) loops[depth - 1] = loops[i];
+  }
+
   /// Makes the destination ascend, and orders and merges the loops.
   void simplify() {
     for (Loop& loop : active()) {

@@ -57,9 +57,20 @@ float overhead(const Nest& nest, const Row& row, const Operation& operation, Ind
   return cost;
 }
 
+/// Whether the whole nest fits the staging buffers, however its rows are padded.
+bool is_small(const Nest& nest) {
+  Index bytes = 0;
+  for (std::size_t k = 0; k != nest.arrays; ++k) bytes += nest.element_bytes[k];
+  for (const Loop& loop : nest.active())
+    bytes = std::min(bytes * std::min(loop.extent, staging_bytes), staging_bytes);
+  return bytes <= staging_bytes / 4;
+}
+
 Row choose_row(const Nest& nest, const Operation& operation, Index lanes) {
   Row best = row_from(nest, nest.depth - 1, lanes);
-  if (operation.reducer == nullptr && best.staged == 0 && best.length >= lanes) return best;
+  // A small map is done sooner than a better row could be found.
+  if (operation.reducer == nullptr && best.length >= lanes && (best.staged == 0 || is_small(nest)))
+    return best;
   float least = overhead(nest, best, operation, lanes);
   for (std::size_t i = nest.depth - 1; i-- != 0;) {
     const Row row = row_from(nest, i, lanes);
@@ -191,7 +202,7 @@ SweepPlan plan_sweep(Nest& nest, const Operation& operation, Index lanes) {
   plan.staged = plan.padded ? (1U << nest.arrays) - 1 : row.staged;
   plan.least_row_extent =
       row.count == 1 ? lanes : ceil_div(lanes, row.length / nest.loops[plan.first_of_row].extent);
-  if (plan.staged == 0 && operation.reducer == nullptr) {
+  if (operation.reducer == nullptr && (plan.staged == 0 || is_small(nest))) {
     for (std::size_t i = 0; i != nest.depth; ++i) plan.tile[i] = nest.loops[i].extent;
     return plan;
   }

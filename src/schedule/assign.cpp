@@ -2,6 +2,7 @@
 
 #include <pleat/plan/run.hpp>
 
+#include "schedule/direct.hpp"
 #include "schedule/hazards.hpp"
 #include "schedule/overlap.hpp"
 #include "stages/build.hpp"
@@ -14,17 +15,6 @@ constexpr Index least_streamed_bytes = Index{12} << 20U;
 /// Up to here one thread does all the work, so there is nothing to schedule.
 constexpr Index most_unscheduled = Index{1} << 17U;
 
-/// The strides of `memory` in bytes, as broadcast to `rank` axes.
-Axes byte_strides(const MemoryRef& memory, std::size_t rank) {
-  Axes strides;
-  const std::size_t lead = rank - memory.sizes.size();
-  for (std::size_t axis = 0; axis != rank; ++axis) {
-    const bool moves = axis >= lead && memory.sizes[axis - lead] != 1;
-    strides[axis] = moves ? memory.strides[axis - lead] * memory.element_bytes : 0;
-  }
-  return strides;
-}
-
 Placement checked_placement(const MemoryRef& destination) {
   const Axes strides = byte_strides(destination, destination.sizes.size());
   Placement to{address_of(destination.data)};
@@ -36,35 +26,6 @@ Placement checked_placement(const MemoryRef& destination) {
   }
   to.stream = volume(destination.sizes) >= least_streamed_bytes / destination.element_bytes;
   return to;
-}
-
-/// Runs a kernel whose operands are all plain memory without building a graph, if that is safe.
-bool sweep_directly(const MemoryRef& destination, const Placement& to, const Fused& value) {
-  const Extents sizes = destination.sizes;
-  const Layout written{to.data, destination.element_bytes, sizes, to.stride.data()};
-  Nest nest;
-  nest.arrays = 1;
-  nest.data[0] = to.data;
-  nest.element_bytes[0] = destination.element_bytes;
-  for (const Operand& operand : value.operands) {
-    if (operand.lower != nullptr || !operand.moves.empty()) return false;
-    const Axes strides = byte_strides(operand.memory, sizes.size());
-    const Layout read{address_of(operand.memory.data), operand.memory.element_bytes, sizes,
-                      strides.data()};
-    if (may_overlap(read, written) && !coincide(read, written)) return false;
-    const std::size_t k = nest.arrays++;
-    nest.data[k] = read.data;
-    nest.element_bytes[k] = read.element_bytes;
-    for (std::size_t axis = 0; axis != sizes.size(); ++axis)
-      nest.loops[axis].stride[k] = strides[axis];
-  }
-  for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
-    nest.loops[axis].extent = sizes[axis];
-    nest.loops[axis].stride[0] = to.stride[axis];
-    nest.add(nest.loops[axis]);
-  }
-  sweep(nest, {value.kernel, value.term.data()});
-  return true;
 }
 
 /// Schedules an assignment, and hands the schedule to `use`.
@@ -104,8 +65,8 @@ bool may_share_memory(const MemoryRef& a, const MemoryRef& b) {
 void assign_fused(const MemoryRef& destination, const Fused& value) {
   const Index count = volume(destination.sizes);
   if (count == 0) return;
+  if (count <= most_unscheduled && assign_directly(destination, value)) return;
   const Placement to = checked_placement(destination);
-  if (count <= most_unscheduled && sweep_directly(destination, to, value)) return;
   with_schedule(
       to, [&](Graph& graph) -> const Source& { return add_map(graph, value); },
       [](Schedule& schedule) { schedule.run(); });

@@ -11,19 +11,25 @@ struct Step {
   WideIndex most;
 };
 
+/// The addresses of the lowest element and of the highest.
+std::pair<Address, Address> ends_of(const Layout& layout) {
+  Address low = layout.data;
+  Address high = layout.data;
+  for (std::size_t axis = 0; axis != layout.extents.size(); ++axis) {
+    Address& end = layout.strides[axis] < 0 ? low : high;
+    end = advance(end, layout.extents[axis] - 1, layout.strides[axis]);
+  }
+  return {low, high};
+}
+
 class Steps {
  public:
-  /// Adds the steps of a layout, and returns its lowest and its highest address.
-  std::pair<WideIndex, WideIndex> add(const Layout& layout) {
-    WideIndex low = layout.data;
-    WideIndex high = layout.data;
+  void add(const Layout& layout) {
     for (std::size_t axis = 0; axis != layout.extents.size(); ++axis) {
       const Index stride = layout.strides[axis];
-      if (layout.extents[axis] == 1 || stride == 0) continue;
-      (stride < 0 ? low : high) += WideIndex{stride} * (layout.extents[axis] - 1);
-      steps_[count_++] = {magnitude(stride), layout.extents[axis] - 1};
+      if (layout.extents[axis] != 1 && stride != 0)
+        steps_[count_++] = {magnitude(stride), layout.extents[axis] - 1};
     }
-    return {low, high};
   }
 
   /// Longest stride first.
@@ -65,12 +71,15 @@ constexpr int search_budget = 1000;
 }  // namespace
 
 bool may_overlap(const Layout& a, const Layout& b) {
+  const auto [a_low, a_high] = ends_of(a);
+  const auto [b_low, b_high] = ends_of(b);
+  if (advance(a_high, 1, a.element_bytes) <= b_low || advance(b_high, 1, b.element_bytes) <= a_low)
+    return false;
   Steps steps;
-  const auto [a_low, a_high] = steps.add(a);
-  const auto [b_low, b_high] = steps.add(b);
-  if (a_high + a.element_bytes <= b_low || b_high + b.element_bytes <= a_low) return false;
+  steps.add(a);
+  steps.add(b);
   // Counting up from the bottom of `a` and down from the top of `b`, the steps must meet.
-  const WideIndex distance = b_high - a_low;
+  const WideIndex distance = WideIndex{b_high} - a_low;
   int budget = search_budget;
   return can_reach(steps.sorted(), distance - a.element_bytes + 1, distance + b.element_bytes - 1,
                    budget);

@@ -59,8 +59,9 @@ BOOST_AUTO_TEST_CASE(strides_match_pytorch) {
     const auto x = memory.as_strided(shape_at<3>(numbers), shape_at<3>(numbers, 3));
     const auto view = [&] { return x.view(shape_at<3>(numbers, 6)); };
     const std::string answer =
-        (refuses(view) ? "refused : " : text(view().strides())) + text(x.clone().strides()) +
-        text(x.expand({1, 2, -1, -1, -1}).strides()) + (x.is_contiguous() ? "1" : "0");
+        (static_cast<bool>(refuses(view)) ? "refused : " : text(view().strides())) +
+        text(x.clone().strides()) + text(x.expand({1, 2, -1, -1, -1}).strides()) +
+        (x.is_contiguous() ? "1" : "0");
     BOOST_TEST(answer == expected.answer,
                expected.question << " gives " << answer << ", not " << expected.answer);
   }

@@ -26,11 +26,11 @@ using Stack = std::vector<Value>;
 using Operation = std::function<void(Stack&, const List&)>;
 using Operations = std::map<std::string, Operation>;
 
-void add_moves(Operations& operations);
-void add_windows(Operations& operations);
-void add_arithmetic(Operations& operations);
-void add_reductions(Operations& operations);
-void add_products(Operations& operations);
+void add_moves(Operations& ops);
+void add_windows(Operations& ops);
+void add_arithmetic(Operations& ops);
+void add_reductions(Operations& ops);
+void add_products(Operations& ops);
 
 void run_step(Stack& stack, const Step& step);
 Value run_program(const std::vector<Step>& steps);

@@ -1,2 +1,2 @@
-project('user', 'cpp', default_options: ['cpp_std=c++20', 'warning_level=3', 'werror=true'])
+project('user', 'cpp', default_options: ['warning_level=3', 'werror=true'])
 executable('user', 'main.cpp', cpp_args: '-Wconversion', dependencies: dependency('pleat', fallback: 'pleat'))

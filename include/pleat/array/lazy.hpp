@@ -20,7 +20,7 @@ class Lazy : public ExpressionBase<Lazy<T, N>> {
 
   // A move copies, so that no `Lazy` is ever left without a value.
   Lazy(const Lazy&) = default;
-  Lazy& operator=(const Lazy&) = default;
+  Lazy& operator=(const Lazy&) & = default;
   ~Lazy() = default;
 
   const Shape<N>& sizes() const { return leaf_.shape; }

@@ -50,8 +50,7 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
   explicit Tensor(const detail::BracedList<M>& sizes) : Tensor(detail::to_shape(sizes)) {}
   /// Keeps `Tensor({5})` from meaning a copy of a tensor made from the number 5.
   template <std::integral I>
-  explicit Tensor(const I (&sizes)[1])
-      : Tensor(Shape<1>{detail::AnyInteger(sizes[0])}) {}
+  explicit Tensor(const I (&sizes)[1]) : Tensor(Shape<1>{detail::AnyInteger(sizes[0])}) {}
   template <std::integral... Is>
     requires(sizeof...(Is) == 1)
   explicit Tensor(Is... /*number*/) {
@@ -61,8 +60,7 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
 
   /// From values in row-major order.
   template <std::size_t M = 0, detail::ScalarRange R = std::initializer_list<T>>
-  Tensor(const Shape<M>& sizes, R&& values)
-      : Base(detail::allocate<T>(detail::exactly<N>(sizes))) {
+  Tensor(const Shape<M>& sizes, R&& values) : Base(detail::allocate<T>(detail::exactly<N>(sizes))) {
     using From = std::iter_value_t<decltype(std::ranges::begin(values))>;
     const Index expected = count();
     Index given = 0;

@@ -55,6 +55,14 @@ struct Node : ExpressionBase<Node<Op, T, N, Children...>> {
   Node(Op primitive, const Shape<N>& extents, Children... inputs)
       : op(std::move(primitive)), shape(extents), children(std::move(inputs)...) {}
 
+  // Assigning to a temporary, as in `a.reshape(...) = b.reshape(...)`, would silently write
+  // nothing.
+  Node& operator=(const Node&) & = default;
+  Node& operator=(Node&&) & = default;
+  Node(const Node&) = default;
+  Node(Node&&) = default;
+  ~Node() = default;
+
   const Shape<N>& sizes() const { return shape; }
 
   Op op;

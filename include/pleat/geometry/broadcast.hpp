@@ -6,8 +6,9 @@ namespace pleat {
 namespace detail {
 
 /// Widens `sizes` to the broadcast of itself and `other`, whose rank is no higher.
-constexpr bool broadcast_into(std::span<Index> sizes, Extents other) {
-  const std::size_t lead = sizes.size() - other.size();
+template <std::size_t N, class Other>
+constexpr bool broadcast_into(Shape<N>& sizes, const Other& other) {
+  const std::size_t lead = N - other.size();
   for (std::size_t axis = 0; axis != other.size(); ++axis) {
     Index& extent = sizes[lead + axis];
     if (extent == 1) extent = other[axis];

@@ -97,7 +97,8 @@ constexpr Subscripts<Operands> parse_equation(std::string_view equation,
   }
   Subscripts<Operands> result{.outputs = order.size};
   for (const char name : order.view()) {
-    if (std::exchange(uses[static_cast<unsigned char>(name)], 0) == 0) return {EquationFault::output};
+    if (std::exchange(uses[static_cast<unsigned char>(name)], 0) == 0)
+      return {EquationFault::output};
   }
   for (std::size_t k = 0; k != Operands; ++k) {
     for (std::size_t axis = 0; axis != ranks[k]; ++axis) {

@@ -57,7 +57,7 @@ HWY_INLINE Register<To, D> saturate(D /*d*/, V v) {
     v = hn::IfThenZeroElse(hn::Or(hn::IsNaN(v), hn::Or(too_high, too_low)), v);
     auto bits = hn::Zero(integers);
     if constexpr (std::is_unsigned_v<To> && sizeof(To) == sizeof(From)) {
-      const auto top = hn::Set(from, static_cast<From>(Limits::max() / 2 + 1));
+      const auto top = hn::Set(from, static_cast<From>(Limits::max()) / 2);
       const auto has_top = hn::Ge(v, top);
       v = hn::Sub(v, hn::IfThenElseZero(has_top, top));
       bits = hn::IfThenElseZero(hn::RebindMask(integers, has_top), hn::SignBit(integers));

@@ -49,8 +49,7 @@ void add_box_of_windows(const View<T, N>& destination, const View<const T, N + 1
 /// Adds the windows `(n, ..., k1..kK)` into `destination`, now. Windows are numbered in row-major
 /// order of their blocks, and these are the `n` from number `first`.
 template <detail::InMemory D, Expression E, std::size_t K = (detail::rank_of<D> < 2 ? 1 : 2)>
-void add_windows(D&& destination, const E& tiles,
-                 const Window<K>& window,
+void add_windows(D&& destination, const E& tiles, const Window<K>& window,
                  detail::AnyInteger first) {
   constexpr const char* name = "add_windows";
   constexpr std::size_t rank = detail::rank_of<D>;

@@ -89,8 +89,7 @@ auto unflatten(E&& e, detail::AnyInteger dim, const detail::BracedList<M>& sizes
 /// Any layout within the buffer that `e` owns or the span that it borrows. `offset` counts from
 /// `data()`.
 template <Expression E, std::size_t M = 0>
-auto as_strided(E&& e, const Shape<M>& sizes,
-                const detail::Matching<M>& steps,
+auto as_strided(E&& e, const Shape<M>& sizes, const detail::Matching<M>& steps,
                 detail::AnyInteger offset = 0) {
   static_assert(detail::InMemory<E>, "pleat: as_strided needs a Tensor or a View");
   if constexpr (detail::InMemory<E>) {

@@ -59,7 +59,11 @@ auto constant_node(T value, const Shape<N>& sizes = {}) {
 
 template <class T, class Fn, class... Trees>
 auto pointwise(Fn fn, Trees&&... trees) {
-  const auto sizes = broadcast_sizes<highest_rank<rank_of<Trees>...>>(Fn::name, {trees.sizes()...});
+  constexpr std::size_t rank = highest_rank<rank_of<Trees>...>;
+  auto sizes = filled<rank>(1);
+  // The general form is slower, and is called only for its message.
+  if (!(broadcast_into(sizes, trees.sizes()) && ...))
+    broadcast_sizes<rank>(Fn::name, {trees.sizes()...});
   return make_node<T>(Fn::name, op::Pointwise<Fn>{std::move(fn)}, sizes,
                       std::forward<Trees>(trees)...);
 }
