@@ -12,6 +12,7 @@ test_sources = files(
   'arrays.cpp',
   'compositions.cpp',
   'conversions.cpp',
+  'convolution.cpp',
   'edge_cases.cpp',
   'gradients.cpp',
   'maths.cpp',
@@ -33,10 +34,13 @@ test_sources = files(
   'support/testing.cpp',
 )
 
+# GCC drops the pragmas of a precompiled header, which silence a false alarm in its own intrinsics.
+pch_args = cpp.get_id() == 'gcc' ? ['-Wno-maybe-uninitialized', '-Wno-uninitialized'] : []
+
 suite = executable(
   'pleat-tests',
   test_sources,
-  cpp_args: ['-DBOOST_TEST_ALTERNATIVE_INIT_API', '-DPLEAT_ORACLE_DIRECTORY="@0@"'.format(meson.current_source_dir() / 'oracle')],
+  cpp_args: pch_args + ['-DBOOST_TEST_ALTERNATIVE_INIT_API', '-DPLEAT_ORACLE_DIRECTORY="@0@"'.format(meson.current_source_dir() / 'oracle')],
   cpp_pch: 'support/pch/precompiled.hpp',
   # The suite instantiates hundreds of kernels, and the benchmarks cover -O2.
   override_options: get_option('optimization') == '2' ? ['optimization=1'] : [],
@@ -44,10 +48,9 @@ suite = executable(
 )
 test('suite', suite, args: ['--report_level=short'], timeout: 1200)
 
-test(
-  'misuse',
-  import('python').find_installation(),
-  args: [files('misuse/check.py'), cpp.cmd_array(), '-I' + meson.project_source_root() / 'include'],
-  timeout: 600,
-)
+python = find_program('python3')
+compile_command = [cpp.cmd_array(), '-I' + meson.project_source_root() / 'include']
+test('misuse', python, args: [files('misuse/check.py'), compile_command], timeout: 600)
+test('manual', python, args: [files('manual.py'), compile_command], timeout: 300)
+test('layers', python, args: files('layers.py'))
 test('subproject', find_program('subproject/check.sh'), timeout: 900)

@@ -13,6 +13,8 @@ bool is_wasteful(const Entry& entry) {
   const double work = entry.earlier_work + entry.work;
   if (entry.stage->costly && work > 1.25 * static_cast<double>(entry.footprint.volume()))
     return true;
+  // Storing a shared stage helps all its readers, so it comes first.
+  if (entry.readers == 1) return entry.work > 16 * entry.demand + 16384;
   return entry.work > 4 * entry.demand + 4096 || entry.calls > entry.demand / 8 + 1024 ||
          entry.visits > 4096;
 }

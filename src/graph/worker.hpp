@@ -35,7 +35,8 @@ struct Entry {
 
   // For walks over the graph.
   std::size_t place = 0;
-  std::size_t readers_left = 0;
+  std::size_t readers = 0;
+  std::size_t readers_placed = 0;
   std::size_t mark = 0;
 };
 

@@ -29,17 +29,21 @@ HWY_INLINE Register<T, D> fold_row(D d, const std::byte* row, Index length) {
   const Index end = length * bytes_of<T>;
   auto total = nothing;
   Index at = 0;
-  if (end >= 4 * step) {
+  while (at + 4 * step <= end) {
+    auto first = nothing;
     auto second = nothing;
     auto third = nothing;
     auto fourth = nothing;
-    for (; at + 4 * step <= end; at += 4 * step) {
-      total = compute(Fn{}, d, total, load<T>(d, row + at));
+    // Short chains keep a long sum accurate.
+    for (const Index stop = std::min(end, at + 128 * step); at + 4 * step <= stop; at += 4 * step) {
+      first = compute(Fn{}, d, first, load<T>(d, row + at));
       second = compute(Fn{}, d, second, load<T>(d, row + at + step));
       third = compute(Fn{}, d, third, load<T>(d, row + at + 2 * step));
       fourth = compute(Fn{}, d, fourth, load<T>(d, row + at + 3 * step));
     }
-    total = compute(Fn{}, d, compute(Fn{}, d, total, second), compute(Fn{}, d, third, fourth));
+    const auto block =
+        compute(Fn{}, d, compute(Fn{}, d, first, second), compute(Fn{}, d, third, fourth));
+    total = compute(Fn{}, d, total, block);
   }
   for (; at + step <= end; at += step) total = compute(Fn{}, d, total, load<T>(d, row + at));
   if (at == end) return total;

@@ -27,9 +27,9 @@ void map_streaming(const Loops& code, const Tile& whole, std::span<const Index> 
   for (Index row = 0; row != whole.rows; ++row) {
     const Address start = address_of(whole.out + row * whole.out_row_stride);
     Index head = static_cast<Index>(-start % cache_line) / bytes;
-    if (head != 0 && head < code.lanes) head += line;
+    while (head != 0 && head < code.lanes) head += line;
     Index tail = (whole.length - head) % line;
-    if (tail != 0 && tail < code.lanes) tail += line;
+    while (tail != 0 && tail < code.lanes) tail += line;
     // The ends are read before they are written, which would hold up the streamed stores.
     for (Index side = -1; side <= 1 && head + tail != 0; ++side) {
       hwy::Prefetch(pointer_to(advance(advance(start, 2, whole.out_row_stride), side, cache_line)));

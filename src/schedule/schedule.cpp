@@ -42,12 +42,12 @@ void Schedule::sort_stages(const Stage& root) {
   }
   // A stage takes its place once all its readers have.
   for (const Entry* consumer : order_) {
-    for (const Input& input : consumer->stage->inputs) ++entry(*input.stage).readers_left;
+    for (const Input& input : consumer->stage->inputs) ++entry(*input.stage).readers;
   }
   for (std::size_t next = 0, placed = 1; next != placed; ++next) {
     for (const Input& input : order_[next]->stage->inputs) {
       Entry& producer = entry(*input.stage);
-      if (--producer.readers_left == 0) order_[placed++] = &producer;
+      if (++producer.readers_placed == producer.readers) order_[placed++] = &producer;
     }
   }
   for (std::size_t place = 0; place != order_.size(); ++place) order_[place]->place = place;

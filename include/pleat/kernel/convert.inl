@@ -26,13 +26,12 @@ HWY_INLINE hn::Vec<D> to_floats(D to, V v) {
     return hn::ConvertTo(to, v);
   } else if constexpr (sizeof(From) > sizeof(To)) {
     const hn::Rebind<double, D> wide;
-    auto value = to_floats(wide, v);
-    if constexpr (!is_avx) {
-      // Highway's portable code stops at the largest float, rather than overflow.
-      const auto overflows = hn::Ge(hn::Abs(value), hn::Set(wide, 0x1.ffffffp127));
-      value = hn::IfThenElse(overflows, hn::Mul(value, hn::Set(wide, 0x1p1000)), value);
-    }
-    return hn::DemoteTo(to, value);
+    const auto value = to_floats(wide, v);
+    const auto result = hn::DemoteTo(to, value);
+    if constexpr (is_avx) return result;
+    // Highway's portable code stops at the largest float, rather than overflow.
+    const auto overflows = truth(wide, hn::Ge(hn::Abs(value), hn::Set(wide, 0x1.ffffffp127)));
+    return hn::IfThenElse(mask_of(to, overflows), hn::Add(result, result), result);
   } else if constexpr (std::same_as<From, std::uint32_t>) {
     return hn::ConvertTo(to, resize_integers(hn::RebindToSigned<D>(), v));
   } else {

@@ -26,8 +26,8 @@ auto ordering(Xs&&... xs) {
   using T = Common<Xs...>;
   static_assert(!Complex<T>, "pleat: complex numbers have no order");
   using Lanes = std::conditional_t<Boolean<T>, std::int32_t, RealOf<T>>;
-  using Result = std::conditional_t<std::is_void_v<Out>, Lanes, Out>;
-  auto result = elementwise<Fn, Lanes, Result>(std::forward<Xs>(xs)...);
+  using Given = std::conditional_t<std::is_void_v<Out>, Lanes, Out>;
+  auto result = elementwise<Fn, Lanes, Given>(std::forward<Xs>(xs)...);
   if constexpr (std::is_void_v<Out> && Boolean<T>) {
     return as<bool>(std::move(result));
   } else {

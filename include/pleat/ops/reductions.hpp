@@ -38,7 +38,7 @@ auto shared_unless_memory(E&& tree) {
   }
 }
 
-struct Sum {
+struct Total {
   template <class E, class Plan>
   static auto of(E&& e, const Plan& plan) {
     return fold_as<fn::Add, SumOf<ValueOf<E>>>(std::forward<E>(e), plan);
@@ -153,7 +153,7 @@ concept LocateOption = std::integral<Option> || std::same_as<Option, KeepDim>;
     return pleat::name(std::forward<E>(e), detail::to_shape(dims), options...);    \
   }
 
-PLEAT_REDUCTION(sum, ReductionOption, detail::Sum)
+PLEAT_REDUCTION(sum, ReductionOption, detail::Total)
 PLEAT_REDUCTION(mean, ReductionOption, detail::Mean)
 PLEAT_REDUCTION(prod, ReductionOption, detail::Prod)
 PLEAT_REDUCTION(amax, ReductionOption, detail::Extreme<detail::fn::Maximum>)
