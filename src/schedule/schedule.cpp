@@ -12,7 +12,7 @@ constexpr Index scratch_budget = (Index{2} << 20U) - (Index{128} << 10U);
 constexpr Index largest_buffer = Index{256} << 10U;
 constexpr Index smallest_buffer = Index{2} << 10U;
 /// Filling recurses through the stages, and must fit a small thread stack.
-constexpr std::size_t deepest_recursion = 40;
+constexpr std::size_t deepest_recursion = 32;
 
 }  // namespace
 
@@ -63,7 +63,9 @@ void Schedule::trace_footprints() {
       if (contains(stage.indivisible, axis)) footprint.set(axis, 0, footprint.end(axis));
     }
     if (consumer != &root() && stage.must_store != nullptr) store(*consumer, stage.must_store);
-    if (consumer->depth > deepest_recursion && stage.memory == nullptr) {
+    // One cut at a shared stage, a little further down, serves all the branches that read it.
+    const std::size_t leeway = consumer->readers > 1 ? 0 : 4;
+    if (consumer->depth > deepest_recursion + leeway && stage.memory == nullptr) {
       store(*consumer, "the chain of stages is too deep for one pass");
     }
     const auto own = static_cast<double>(footprint.volume());
