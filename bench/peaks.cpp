@@ -10,15 +10,18 @@
 namespace bench {
 namespace {
 
+namespace targets = pleat::detail;
+
 Prepared bandwidth() {
-  constexpr std::size_t bytes = std::size_t{256} << 20U;
-  const auto from = input<std::uint8_t>({bytes}, 1);
-  const auto to = from.clone();
-  return {.run = [=] { std::memcpy(to.data(), from.data(), bytes); }, .bytes = 2.0 * bytes};
+  constexpr pleat::Index count = 1 << 26;
+  const auto from = input({count}, 1);
+  const auto to = input({count / 2}, 1);
+  const auto code = std::array{targets::baseline::add_halves, targets::avx2::add_halves,
+                               targets::avx512::add_halves}[targets::current_level()];
+  return {.run = [=] { code(from.data(), to.data(), count); }, .bytes = 1.5 * count * sizeof(float)};
 }
 
 Prepared arithmetic() {
-  namespace targets = pleat::detail;
   const auto code = std::array{targets::baseline::multiply_and_add, targets::avx2::multiply_and_add,
                                targets::avx512::multiply_and_add}[targets::current_level()];
   return {.run = [code] { code(1'000'000); }, .flops = code(1'000'000)};

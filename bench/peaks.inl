@@ -15,4 +15,13 @@ inline double multiply_and_add(Index steps) {
   return 2.0 * static_cast<double>(steps * lane_count<decltype(d)>) * sums.size();
 }
 
+/// Adds the two halves of `from`, and writes past the cache.
+inline void add_halves(const float* from, float* to, Index count) {
+  const hn::ScalableTag<float> d;
+  for (Index i = 0; i != count / 2; i += lane_count<decltype(d)>) {
+    __builtin_prefetch(from + std::min(i + 1024, count / 2));
+    hn::Stream(hn::Add(hn::Load(d, from + i), hn::Load(d, from + count / 2 + i)), d, to + i);
+  }
+}
+
 }  // namespace pleat::detail::PLEAT_TARGET

@@ -34,7 +34,7 @@ def rate(timing: Timing) -> float:
 
 
 def share_of_peak(timing: Timing, own: Timings) -> str:
-    peak, unit = ("peak_arithmetic", "FMA") if timing.flops else ("peak_bandwidth", "copy")
+    peak, unit = ("peak_arithmetic", "FMA") if timing.flops else ("peak_bandwidth", "memory")
     return f"{rate(timing) / rate(own[peak]):.0%} {unit}" if timing.bytes else ""
 
 
@@ -44,7 +44,7 @@ def plain(own: Timings) -> list[Timing]:
 
 def peaks(own: Timings) -> str:
     copying, arithmetic = rate(own["peak_bandwidth"]), rate(own["peak_arithmetic"])
-    return f"One core copies {copying:.0f} GB/s (read and written) and computes {arithmetic:.0f} GFLOP/s.\n"
+    return f"One core moves {copying:.0f} GB/s (read and written) and computes {arithmetic:.0f} GFLOP/s.\n"
 
 
 def times_table(own: Timings) -> str:
@@ -80,7 +80,7 @@ def peers_table(own: Timings, others: list[Timing]) -> str:
         )
         if "slow_conv" in times:
             notes.append(
-                f"`{timing.name}` is {times['slow_conv'] / timing.milliseconds:.1f}x PyTorch's `slow_conv_dilated`."
+                f"`{timing.name}` is {times['slow_conv'] / timing.milliseconds:.2f}x PyTorch's `slow_conv_dilated`."
             )
     if ratios := core_ratios(own, others):
         eager, best = map(statistics.geometric_mean, zip(*ratios.values(), strict=True))

@@ -8,10 +8,11 @@ namespace pleat::detail {
 namespace {
 
 constexpr Index tile_rows = 6;
-constexpr Index depth_block = 256;
+/// A packed panel of this many taps stays in the first cache.
+constexpr Index depth_block = 288;
 constexpr Index max_tile_columns = 64;
 /// The packed left factor stays in the second cache.
-constexpr Index left_block_bytes = Index{264} << 10U;
+constexpr Index left_block_bytes = Index{297} << 10U;
 constexpr Index max_row_block = left_block_bytes / (depth_block * 4);
 
 /// Loops that act as one index of the matrix product, and the two arrays that they step through.
