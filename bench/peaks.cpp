@@ -18,7 +18,8 @@ Prepared bandwidth() {
   const auto to = input({count / 2}, 1);
   const auto code = std::array{targets::baseline::add_halves, targets::avx2::add_halves,
                                targets::avx512::add_halves}[targets::current_level()];
-  return {.run = [=] { code(from.data(), to.data(), count); }, .bytes = 1.5 * count * sizeof(float)};
+  return {.run = [=] { code(from.data(), to.data(), count); },
+          .bytes = 1.5 * count * sizeof(float)};
 }
 
 Prepared arithmetic() {
