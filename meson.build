@@ -20,6 +20,14 @@ public_includes = include_directories('include')
 
 subdir('src')
 
+pleat_library = library(
+  'pleat',
+  pleat_sources,
+  include_directories: [public_includes, pleat_private_includes],
+  cpp_args: public_args,
+  dependencies: [highway, hana, openmp],
+)
+
 pleat_dep = declare_dependency(
   link_with: pleat_library,
   include_directories: public_includes,

@@ -1,5 +1,4 @@
-pleat_library = library(
-  'pleat',
+pleat_sources = files(
   'graph/body.cpp',
   'graph/graph.cpp',
   'graph/run_body.cpp',
@@ -38,7 +37,5 @@ pleat_library = library(
   'support/target.cpp',
   'support/text.cpp',
   'support/threads.cpp',
-  include_directories: public_includes,
-  cpp_args: public_args,
-  dependencies: [highway, hana, openmp],
 )
+pleat_private_includes = include_directories('.')
