@@ -169,7 +169,9 @@ void Body::analyse(Graph& graph) {
     if (links[k].stage != nullptr) continue;
     const Form& address = links[k].forms[0];
     grain.want_run(loops.extents(), address.step, taps() == 1 || contracts ? 128 : 1024);
-    if (reach(address, loops.extents()) >= least_cold_bytes) operation.cold |= 2U << k;
+    const Index bytes = reach(address, loops.extents());
+    if (bytes >= least_cold_bytes) operation.cold |= 2U << k;
+    largest_read = std::max(largest_read, bytes);
   }
   if (contracts) want_register_tiles(*this);
 }

@@ -60,6 +60,8 @@ struct Body {
   /// Producers come before their consumers.
   std::span<Feed> feeds = {};
   Grain grain = {};
+  /// The bytes of the largest array in memory that it reads.
+  Index largest_read = 0;
   /// The body only renames the axes of one stage, which can write the destination itself.
   bool forwards = false;
 

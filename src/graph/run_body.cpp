@@ -79,7 +79,7 @@ class BodyRun {
       return fold_shared(worker, loops, chunks, to, accumulate);
     }
     if (worker.surveying()) return survey(worker, loops, chunks, to);
-    fold_range(worker, results, chunks, {0, chunks.count()}, to, accumulate, partial_levels(body_));
+    fold_range(worker, results, chunks, {0, chunks.count()}, to.cached(), accumulate, partial_levels(body_));
   }
 
  private:
@@ -189,7 +189,7 @@ class BodyRun {
     }
     Operation operation = body_.operation;
     operation.accumulate = accumulate;
-    operation.stream = to.stream && operation.reducer == nullptr;
+    operation.stream = to.stream && !accumulate;
     if (body_.contracts) operation.workspace = worker.scratch(owner_);
     worker.sweep(nest, operation);
   }

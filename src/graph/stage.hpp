@@ -55,6 +55,8 @@ class Stage {
   bool lane_by_lane = false;
   /// Why it has to be stored whole, if it does.
   const char* must_store = nullptr;
+  /// The bytes of the largest array in memory that it or an input reads.
+  Index largest_read = 0;
   /// The length of the longest chain of inputs.
   std::size_t height = 0;
 
@@ -73,6 +75,7 @@ class Stage {
           static_cast<double>(volume(input.stage->sizes)) / static_cast<double>(volume(sizes));
       dearest = std::max(dearest, input.stage->cost * std::min(share, reads));
       holds_costly = holds_costly || input.stage->holds_costly;
+      largest_read = std::max(largest_read, input.stage->largest_read);
       height = std::max(height, input.stage->height + 1);
     }
     cost = reads + dearest;

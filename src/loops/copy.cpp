@@ -74,6 +74,11 @@ void copy(CopyNest& nest, bool stream) {
   });
 }
 
+void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {
+  static constexpr std::array by_level{baseline::stream_run, avx2::stream_run, avx512::stream_run};
+  by_level[current_level()](to, from, bytes);
+}
+
 void finish_streaming() { hwy::FlushStream(); }
 
 }  // namespace pleat::detail

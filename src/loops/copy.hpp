@@ -18,6 +18,9 @@ inline CopyNest copy_nest(Address to, Address from, Index element_bytes) {
 /// Copies between any two layouts that do not overlap. With `stream`, long runs bypass the cache.
 void copy(CopyNest& nest, bool stream = false);
 
+/// Copies one run, of which the whole cache lines bypass the cache.
+void stream_bytes(std::byte* to, const std::byte* from, Index bytes);
+
 /// Makes streamed stores visible to other threads.
 void finish_streaming();
 

@@ -215,13 +215,25 @@ struct Lanewise {
     }
   }
 
-  static HWY_INLINE void transpose_block(const Plane& p, Index row, Index column) {
-    const hn::Full128<T> d;
+  /// Block `b` of the result comes from `b * apart` bytes further on.
+  template <class Wide>
+  static HWY_INLINE hn::Vec<Wide> load_blocks(Wide d, const std::byte* from, Index apart) {
+    const hn::Full128<T> block;
+    if constexpr (hn::MaxLanes(Wide()) == hn::MaxLanes(hn::Full128<T>())) {
+      return load_at(block, from);
+    } else {
+      return hn::Combine(d, load_at(block, from + apart), load_at(block, from));
+    }
+  }
+
+  template <class Wide>
+  static HWY_INLINE void transpose_block(Wide d, const Plane& p, Index row, Index column) {
     constexpr auto count = static_cast<std::size_t>(side);
     std::array<hn::Vec<decltype(d)>, count> v;
 #pragma GCC unroll 16
     for (std::size_t i = 0; i != count; ++i) {
-      v[i] = load_at(d, p.from + (column + static_cast<Index>(i)) * p.from_column + row * bytes);
+      v[i] = load_blocks(d, p.from + (column + static_cast<Index>(i)) * p.from_column + row * bytes,
+                         side * p.from_column);
     }
     // Each perfect shuffle rotates the bits of an element's position by one.
 #pragma GCC unroll 4
@@ -239,20 +251,23 @@ struct Lanewise {
     }
   }
 
+  /// Moves `Width` columns at a time.
+  template <Index Width>
   static void transpose(const Plane p) {
+    const hn::CappedTag<T, static_cast<std::size_t>(Width)> d;
     constexpr Index band = 64;
     const bool far = magnitude(p.from_column) >= 2048;
     for (Index top = 0; top < p.rows; top += band) {
       const Index last_row = std::min(top + band, p.rows) - side;
-      for (Index c = 0, last = p.columns - side; c <= last; c = next_vector(c, side, last)) {
+      for (Index c = 0, last = p.columns - Width; c <= last; c = next_vector(c, Width, last)) {
         // A long stride defeats the hardware's prefetcher.
-        for (Index ahead = c + 8; far && ahead != c + 8 + side; ++ahead) {
+        for (Index ahead = c + 8; far && ahead != c + 8 + Width; ++ahead) {
           const Address run = advance(address_of(p.from + top * bytes), ahead, p.from_column);
           for (Index at = 0; at < band * bytes; at += cache_line)
             hwy::Prefetch(pointer_to(advance(run, 1, at)));
         }
-        for (Index row = top; row < last_row; row += side) transpose_block(p, row, c);
-        transpose_block(p, last_row, c);
+        for (Index row = top; row < last_row; row += side) transpose_block(d, p, row, c);
+        transpose_block(d, p, last_row, c);
       }
     }
   }
@@ -275,7 +290,10 @@ struct Lanewise {
     if (chosen == nullptr && crosses && p.rows >= lanes && p.to_row == p.columns * bytes) {
       chosen = by_ways(p.columns, interleave<2>, interleave<3>, interleave<4>);
     }
-    if (chosen == nullptr && crosses && p.rows >= side && p.columns >= side) chosen = transpose;
+    if (chosen == nullptr && crosses && p.rows >= side && p.columns >= side) {
+      constexpr Index wide = std::min(2 * side, lanes);
+      chosen = p.columns >= wide ? transpose<wide> : transpose<side>;
+    }
     if (chosen == nullptr && p.columns > lanes && p.from_column % bytes == 0) {
       chosen = by_ways(p.from_column / bytes, pick<2>, pick<3>, pick<4>);
     }
@@ -283,6 +301,12 @@ struct Lanewise {
     return chosen != nullptr;
   }
 };
+
+#else
+
+void stream_run(std::byte* to, const std::byte* from, Index bytes) {
+  std::memcpy(to, from, static_cast<std::size_t>(bytes));
+}
 
 #endif
 

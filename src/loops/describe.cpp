@@ -19,6 +19,7 @@ std::string describe_kernel(const Nest& nest, const SweepPlan& plan, const Kerne
     if (plan.stages(k))
       text += k == 0 ? "; out is staged" : join_phrases({"; in ", k - 1, " is staged"});
   }
+  if (plan.method != nullptr) text += join_phrases({"; ", plan.method});
   if (kernel.scalar_function != nullptr) {
     text += join_phrases({"; ", kernel.scalar_function, " runs lane by lane"});
   }

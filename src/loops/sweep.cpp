@@ -1,44 +1,12 @@
 #include "loops/sweep.hpp"
 
-#include <hwy/cache_control.h>
-
 #include "loops/contraction.hpp"
 #include "loops/copy.hpp"
+#include "loops/streaming.hpp"
 #include "loops/sweep_plan.hpp"
 
 namespace pleat::detail {
 namespace {
-
-/// Streams the whole cache lines of each row, and stores its two ends as usual.
-void map_streaming(const Loops& code, const Tile& whole, std::span<const Index> element_bytes) {
-  const Index bytes = element_bytes[0];
-  const Index line = cache_line / bytes;
-  std::array<TileOperand, max_operands> operands;
-  const auto run = [&](Index row, Index first, Index end, bool stream) {
-    for (std::size_t k = 0; k + 1 != element_bytes.size(); ++k) {
-      operands[k] = whole.operands[k];
-      operands[k].data += row * operands[k].row_stride;
-      if (operands[k].dense) operands[k].data += first * element_bytes[k + 1];
-    }
-    std::byte* const out = whole.out + row * whole.out_row_stride + first * bytes;
-    code.map({whole.term, operands.data(), out, 0, 1, end - first, stream, false, whole.prefetch, 0,
-              nullptr});
-  };
-  for (Index row = 0; row != whole.rows; ++row) {
-    const Address start = address_of(whole.out + row * whole.out_row_stride);
-    Index head = static_cast<Index>(-start % cache_line) / bytes;
-    while (head != 0 && head < code.lanes) head += line;
-    Index tail = (whole.length - head) % line;
-    while (tail != 0 && tail < code.lanes) tail += line;
-    // The ends are read before they are written, which would hold up the streamed stores.
-    for (Index side = -1; side <= 1 && head + tail != 0; ++side) {
-      hwy::Prefetch(pointer_to(advance(advance(start, 2, whole.out_row_stride), side, cache_line)));
-    }
-    if (head != 0) run(row, 0, head, false);
-    run(row, head, whole.length - tail, true);
-    if (tail != 0) run(row, whole.length - tail, whole.length, false);
-  }
-}
 
 /// Walks the tiles of a plan: stages operands, calls the kernel, and writes staged results back.
 class Sweeper {
@@ -179,7 +147,6 @@ class Sweeper {
   void run_plane(const Loop* rows, const Nest::Addresses& at, bool accumulate) {
     std::array<TileOperand, max_operands> operands;
     bool prefetch = false;
-    bool leading_only = nest_.arrays > 1;
     for (std::size_t k = 1; k != nest_.arrays; ++k) {
       const bool dense = tile_[nest_.depth - 1].stride[k] != 0;
       operands[k - 1] = {pointer_to(at[k]), rows == nullptr ? 0 : rows->stride[k], dense, 0};
@@ -187,35 +154,28 @@ class Sweeper {
         operands[k - 1].ahead = distance_ahead(rows, k);
         prefetch = prefetch || operands[k - 1].ahead != 0;
       }
-      leading_only = leading_only && dense == (k == 1);
     }
-    Tile tile{operation_.term,
-              operands.data(),
-              pointer_to(at[0]),
-              rows == nullptr ? 0 : rows->stride[0],
-              rows == nullptr ? 1 : rows->extent,
-              std::max(row_length(), plan_.lanes),
-              false,
-              accumulate,
-              prefetch,
-              taps_,
-              tap_offsets_.data()};
-    if (plan_.across) {
-      fold_across(tile, leading_only);
-    } else if (operation_.reducer != nullptr) {
-      (leading_only && code_.fold_leading != nullptr ? code_.fold_leading : code_.fold)(tile);
-    } else if (operation_.stream && !plan_.stages(0) &&
-               tile.length * nest_.element_bytes[0] >= 2048) {
-      map_streaming(code_, tile, std::span(nest_.element_bytes).first(nest_.arrays));
-    } else {
-      code_.map(tile);
-    }
+    const Tile tile{.term = operation_.term,
+                    .operands = operands.data(),
+                    .out = pointer_to(at[0]),
+                    .out_row_stride = rows == nullptr ? 0 : rows->stride[0],
+                    .rows = rows == nullptr ? 1 : rows->extent,
+                    .length = std::max(row_length(), plan_.lanes),
+                    .accumulate = accumulate,
+                    .prefetch = prefetch,
+                    .taps = taps_,
+                    .tap_offsets = tap_offsets_.data()};
+    if (plan_.across) return fold_across(tile);
+    const TileLoop loop = tile.length < plan_.least_length ? code_.fold : plan_.loop;
+    if (!operation_.stream || plan_.stages(0)) return loop(tile);
+    run_streaming(loop, tile, std::span(tile_[nest_.depth - 1].stride).first(nest_.arrays),
+                  plan_.lanes, loop == code_.map && code_.streams);
   }
 
-  void fold_across(Tile tile, bool dense) const {
+  void fold_across(Tile tile) const {
     const Reducer& reducer = *operation_.reducer;
     RowFold job{nullptr, 0, tile.rows, tile.length, tile.out, tile.out_row_stride, tile.accumulate};
-    if (operation_.kernel == &reducer.bare && dense) {
+    if (operation_.kernel == &reducer.bare && tile.operands[0].dense) {
       job.in = tile.operands[0].data;
       job.row_stride = tile.operands[0].row_stride;
     } else {

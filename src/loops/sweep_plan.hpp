@@ -24,6 +24,12 @@ struct SweepPlan {
   /// The least extent of loop `first_of_row` that makes a whole vector.
   Index least_row_extent;
   Index lanes;
+  /// What runs each tile, unless the row is made of taps.
+  TileLoop loop;
+  /// A shorter row takes the kernel's general fold.
+  Index least_length;
+  /// A word for `explain` on how the taps are folded, or null.
+  const char* method;
   std::array<Index, max_axes + 2> tile;
 
   bool stages(std::size_t array) const { return ((staged >> array) & 1U) != 0; }

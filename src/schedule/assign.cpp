@@ -10,8 +10,6 @@
 namespace pleat::detail {
 namespace {
 
-/// A larger destination would only push its own operands out of the last cache.
-constexpr Index least_streamed_bytes = Index{12} << 20U;
 /// Up to here one thread does all the work, so there is nothing to schedule.
 constexpr Index most_unscheduled = Index{1} << 17U;
 
@@ -24,8 +22,14 @@ Placement checked_placement(const MemoryRef& destination) {
     fail("assign", {"the destination, of sizes ", destination.sizes, " and strides ",
                     Extents(destination.strides, destination.sizes.size()), ", overlaps itself"});
   }
-  to.stream = volume(destination.sizes) >= least_streamed_bytes / destination.element_bytes;
   return to;
+}
+
+/// Whether the destination would be gone from the last cache before anything could read it there.
+bool is_worth_streaming(const Stage& root) {
+  constexpr Index mebibyte = Index{1} << 20U;
+  const Index written = volume(root.sizes) * root.element_bytes;
+  return written >= 12 * mebibyte || (written >= 2 * mebibyte && root.largest_read >= 24 * mebibyte);
 }
 
 /// Schedules an assignment, and hands the schedule to `use`.
@@ -37,7 +41,8 @@ void with_schedule(const Placement& to, FunctionRef<const Source&(Graph&)> lower
   const Source& source = lower(graph);
   const auto attempt = [&](const Source& value) {
     const Stage& root = refined_stage(graph, value);
-    const Placement refined = refine(to, value.sizes, root.sizes);
+    Placement refined = refine(to, value.sizes, root.sizes);
+    refined.stream = is_worth_streaming(root);
     Schedule schedule(graph, root, refined);
     if (to.data != 0 && !avoid_hazards(schedule, refined, graph.arena())) return false;
     schedule.plan();

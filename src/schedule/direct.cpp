@@ -33,8 +33,12 @@ bool run_as_one_row(const MemoryRef& destination, Index count, const Fused& valu
     if ((length != count && length != 1) || !(in_place || apart)) return false;
     *next++ = {pointer_to(in), 0, length == count, 0};
   }
-  code.map({value.term.data(), operands.data(), pointer_to(out), 0, 1, count, false, false, false,
-            0, nullptr});
+  code.map({.term = value.term.data(),
+            .operands = operands.data(),
+            .out = pointer_to(out),
+            .out_row_stride = 0,
+            .rows = 1,
+            .length = count});
   return true;
 }
 

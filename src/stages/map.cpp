@@ -22,6 +22,7 @@ class BodyStage final : public Stage {
     grain.whole &= first_axes(body_.outputs);
     reads = static_cast<double>(body_.taps());
     costly = is_costly;
+    largest_read = body_.largest_read;
     set_inputs(body_.inputs(graph));
     if (body_.operation.kernel == nullptr && body_.feeds.empty()) {
       const Form& address = body_.links[0].forms[0];

@@ -1,5 +1,5 @@
-// `col2im` and its kin. A tile starts as the fold's identity, and each box of taps folds into it,
-// so there is no bounds test per element and threads need no atomics.
+// `col2im` and its kin. A tile is cut into boxes in which every tap exists, so there is no bounds
+// test per element and threads need no atomics.
 
 #include "graph/run_body.hpp"
 #include "stages/build.hpp"
@@ -11,6 +11,9 @@ namespace {
 constexpr std::size_t most_window_axes = max_rank / 2;
 /// Below this, a stride's phases cannot fill a vector, so the lanes run over `q` instead.
 constexpr Index least_dense_stride = 8;
+/// A border on the vector axis is cut into columns, whose elements are gathered one by one. Beyond
+/// this share of a row, one pass for each round is faster.
+constexpr double most_border_share = 0.125;
 
 class MergeStage final : public Stage {
  public:
@@ -36,6 +39,7 @@ class MergeStage final : public Stage {
     sizes = extents;
     // Counting the windows over a cell reads nothing, and is cheap enough to repeat.
     costly = !taps_.links.empty();
+    largest_read = taps_.largest_read;
     set_inputs(taps_.inputs(graph));
     reads = static_cast<double>(taps_.taps());
     computes_taps_ =
@@ -47,12 +51,12 @@ class MergeStage final : public Stage {
     const std::size_t split = axis_to_split(region, to);
     const Index room = buffer_bytes(worker.capacity()) / element_bytes;
     const Axes tile = choose_tile(
-        {region.extents(), region.rank, grain, to.stride, computes_taps_ ? room : 16384},
+        {region.extents(), region.rank, grain, to.stride, computes_taps_ ? room : 65536},
         [&](const Axes& t) {
           return split == count_ || split_region({region.rank, {}, t}, split).volume() <= room;
         });
     worker.for_each(region, Tiles(region, tile), [&](const Region& part) {
-      fill_tile(worker, part, to.of(part, region).cached(), split);
+      fill_tile(worker, part, to.of(part, region), split);
     });
   }
 
@@ -81,6 +85,8 @@ class MergeStage final : public Stage {
     Index phase_stride;
     Region loops;
     Placement to;
+    /// The windows whose rounds each take a pass. Those passes accumulate.
+    AxisSet by_round = 0;
   };
 
   static bool has_short_stride(const Phases& phases) {
@@ -147,29 +153,46 @@ class MergeStage final : public Stage {
     return region;
   }
 
+  /// Returns whether the cells must start as the fold's identity.
+  bool choose_passes(Tile& tile) const {
+    const std::size_t fastest = fastest_window(tile.cells, tile.sums);
+    bool covered = true;
+    for (std::size_t k = 0; k != count_; ++k) {
+      const WindowAxis& window = phases_[k].window();
+      const Interval cells{tile.cells.origin[window.axis], tile.cells.end(window.axis)};
+      const bool is_vector_axis =
+          k == fastest && window.stride < least_dense_stride && tile.cells.extent[window.axis] > 2;
+      if (computes_taps_ || (is_vector_axis && phases_[k].border_share(cells) > most_border_share))
+        tile.by_round |= axis_bit(k);
+      covered = covered && tile.by_round == 0 && phases_[k].covers(cells);
+    }
+    return !covered;
+  }
+
   void fill_tile(Worker& worker, const Region& cells, const Placement& to,
                  std::size_t split) const {
     const void* const nothing = taps_.operation.reducer->identity;
     Tile tile{worker, cells, to, split, 0, gather_.loops, {}};
     for (std::size_t axis = 0; axis != cells.rank; ++axis)
       tile.loops.set(axis, cells.origin[axis], cells.end(axis));
+    const bool needs_clearing = choose_passes(tile);
     if (split == count_) {
-      worker.set(cells, to, nothing, element_bytes);
-      tile.to = to;
+      if (needs_clearing) worker.set(cells, to.cached(), nothing, element_bytes);
+      tile.to = needs_clearing ? to.cached() : to;
       return fold_boxes(tile, 0, to.data);
     }
     Region buffered = split_region(cells, split);
     const Address buffer =
         advance(worker.scratch(*this), 1, body_scratch_bytes(gather_, worker.capacity()));
     Placement from = Placement::dense(buffer, buffered, element_bytes);
-    worker.set(buffered, from, nothing, element_bytes);
+    if (needs_clearing) worker.set(buffered, from, nothing, element_bytes);
     const WindowAxis& window = phases_[split].window();
     tile.sums = from;
     tile.phase_stride = std::exchange(tile.sums.stride[window.axis], element_bytes);
     tile.to = tile.sums;
     fold_boxes(tile, 0, buffer);
 
-    Placement interleaved = to;
+    Placement interleaved = to.cached();
     interleaved.stride[cells.rank] = to.stride[window.axis] * window.stride;
     const Index whole = cells.extent[window.axis] / window.stride;
     buffered.extent[cells.rank] = whole;
@@ -184,17 +207,14 @@ class MergeStage final : public Stage {
   void fold_boxes(Tile& tile, std::size_t k, Address data) const {
     if (k == count_) {
       tile.to.data = data;
-      return run_body(tile.worker, *this, gather_, tile.loops, tile.to, true);
+      return run_body(tile.worker, *this, gather_, tile.loops, tile.to, tile.by_round != 0);
     }
     const Phases& phases = phases_[k];
     const WindowAxis& window = phases.window();
     const std::size_t q = window.axis;
     const std::size_t phase = taps_.outputs + k;
     const Index stride = tile.sums.stride[q];
-    // Cutting the vector axis would leave columns one cell wide.
-    const bool is_vector_axis =
-        k == tile.split || (window.stride == 1 && k == fastest_window(tile.cells, tile.sums));
-    const Phases::Options options{k == tile.split, computes_taps_, is_vector_axis};
+    const Phases::Options options{k == tile.split, contains(tile.by_round, k)};
     if (k != tile.split) {
       tile.to.stride[q] = wrapping_mul_add(stride, window.stride, 0);
       tile.to.stride[phase] = wrapping_mul_add(stride, window.dilation, 0);

@@ -60,24 +60,42 @@ void Phases::cover_rounds(PhaseBox box, Options options,
     return Interval{std::max<Index>(ceil_div(at - blocks + 1, block_shift_), 0),
                     std::min(at / block_shift_ + 1, rounds)};
   };
-  const Interval first = rounds_at(q.first);
-  const Interval last = rounds_at(q.end - 1);
-  const bool has_border = first.first != last.first || first.end != last.end;
-  if (options.by_round || (options.by_round_at_borders && has_border && q.end - q.first > 2)) {
-    for (Index round = first.first; round < last.end; ++round) {
+  if (options.by_round) {
+    for (Index round = rounds_at(q.first).first; round < rounds_at(q.end - 1).end; ++round) {
       box.q = {std::max(q.first, block_shift_ * round),
                std::min(q.end, blocks + block_shift_ * round)};
       box.rounds = {round, round + 1};
-      visit(box);
+      if (box.q.first < box.q.end) visit(box);
     }
     return;
   }
+  // The interior goes first: it reads memory in order, and leaves the borders' taps in the cache.
+  const Interval interior{std::max(q.first, block_shift_ * (rounds - 1)), std::min(q.end, blocks)};
+  if (interior.first < interior.end) visit({interior, box.phases, {0, rounds}});
   for (box.q.end = q.first; box.q.end != q.end;) {
     box.rounds = rounds_at(box.q.end);
     box.q = {box.q.end, std::min(q.end, blocks + block_shift_ * box.rounds.first)};
     if (box.rounds.end != rounds) box.q.end = std::min(box.q.end, block_shift_ * box.rounds.end);
-    if (box.rounds.first < box.rounds.end) visit(box);
+    const Index count = box.rounds.end - box.rounds.first;
+    if (count > 0 && count != rounds) visit(box);
   }
+}
+
+double Phases::border_share(Interval cells) const {
+  const Interval q{ceil_div(cells.first + window_.padding, window_.stride),
+                   ceil_div(cells.end + window_.padding, window_.stride)};
+  const Index interior =
+      std::min(q.end, window_.blocks) - std::max(q.first, block_shift_ * (round_count() - 1));
+  if (q.first == q.end) return 0;
+  return 1 - static_cast<double>(std::max<Index>(interior, 0)) / static_cast<double>(q.end - q.first);
+}
+
+bool Phases::covers(Interval cells) const {
+  Index covered = 0;
+  cover(cells, {}, [&](const PhaseBox& box) {
+    covered += (box.q.end - box.q.first) * (box.phases.end - box.phases.first);
+  });
+  return covered == cells.end - cells.first;
 }
 
 }  // namespace pleat::detail

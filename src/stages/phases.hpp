@@ -45,12 +45,16 @@ class Phases {
     bool one_phase;
     /// Give each round a box of its own, rather than cut `q` wherever the rounds change.
     bool by_round;
-    /// The same, but only where some cell lacks a round.
-    bool by_round_at_borders;
   };
 
-  /// Visits boxes that together hold, once each, the taps that fall in `cells`.
+  /// Visits boxes that together hold, once each, the taps that fall in `cells`. Unless they go by
+  /// round, no two share a cell.
   void cover(Interval cells, Options options, FunctionRef<void(const PhaseBox&)> visit) const;
+
+  /// Roughly the share of `cells` that lack some round.
+  double border_share(Interval cells) const;
+  /// Whether each of `cells` has a tap.
+  bool covers(Interval cells) const;
 
  private:
   void cover_rounds(PhaseBox box, Options options, FunctionRef<void(const PhaseBox&)> visit) const;

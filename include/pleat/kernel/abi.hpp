@@ -27,14 +27,14 @@ struct Tile {
   Index rows;
   Index length;
   /// For a map: the rows are whole aligned vectors, to be written past the cache.
-  bool stream;
+  bool stream = false;
   /// For a fold: include what `out` holds.
-  bool accumulate;
+  bool accumulate = false;
   /// Some operand asks for it.
-  bool prefetch;
-  Index taps;
+  bool prefetch = false;
+  Index taps = 0;
   /// For each tap, one offset for each operand.
-  const Index* tap_offsets;
+  const Index* tap_offsets = nullptr;
 };
 
 using TileLoop = void (*)(const Tile&);
@@ -46,6 +46,8 @@ struct Loops {
   /// A faster `fold`, for when the first operand alone is dense.
   TileLoop fold_leading = nullptr;
   Index lanes = 1;
+  /// `map` heeds `Tile::stream`.
+  bool streams = false;
   std::int64_t target = 0;
 };
 

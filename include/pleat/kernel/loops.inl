@@ -23,17 +23,18 @@ HWY_INLINE const std::byte* dense_row(D d, const std::byte* row, bool dense, Cop
   return buffer;
 }
 
+HWY_INLINE void prefetch_line(const std::byte* row, Index offset) {
+  // The address may lie outside the array, so it is formed as an integer.
+  const auto address = reinterpret_cast<std::uintptr_t>(row) + static_cast<std::uintptr_t>(offset);
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
 template <std::size_t Bytes>
 HWY_INLINE void prefetch_lines(const std::byte* row, Index offset) {
   if (offset == 0) return;
 #pragma GCC unroll 8
-  for (Index line = 0; line < static_cast<Index>(Bytes); line += 64) {
-    // The address may lie outside the array, so it is formed as an integer.
-    const auto address =
-        reinterpret_cast<std::uintptr_t>(row) + static_cast<std::uintptr_t>(offset + line);
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
-  }
+  for (Index line = 0; line < static_cast<Index>(Bytes); line += 64)
+    prefetch_line(row, offset + line);
 }
 
 /// A long term is compiled once and called, as unrolling it would gain little and compile slowly.
@@ -207,7 +208,7 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
 template <class Term, class Fn, class... Operands>
 inline constexpr Loops loops_for = [] {
   using Code = TermLoops<Term, std::index_sequence_for<Operands...>, Operands...>;
-  Loops loops{.map = &Code::map, .lanes = Code::lanes, .target = HWY_TARGET};
+  Loops loops{.map = &Code::map, .lanes = Code::lanes, .streams = Code::can_stream, .target = HWY_TARGET};
   if constexpr (!std::is_void_v<Fn>) {
     loops.fold = &Code::template fold<Fn, false>;
     if constexpr (Code::count >= 1 && Code::lanes > 1 && Term::size <= 6) {

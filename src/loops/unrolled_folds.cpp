@@ -1,0 +1,42 @@
+#include "loops/unrolled_folds.hpp"
+
+#include <numeric>
+#include <pleat/kernel/compiled.hpp>
+
+namespace pleat::detail {
+namespace {
+
+/// Enough for a window of 3 by 3.
+constexpr Index most_taps = 9;
+/// A stepped window on several axes is folded one axis at a time.
+constexpr Index most_stepped_taps = 5;
+
+}  // namespace
+}  // namespace pleat::detail
+
+#define PLEAT_PER_TARGET_FILE "loops/unrolled_folds.inl"
+#include <pleat/kernel/each_target.inl>
+#define PLEAT_PER_TARGET_FILE "loops/sliding_fold.inl"
+#include <pleat/kernel/each_target.inl>
+
+namespace pleat::detail {
+
+TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t level) {
+  static constexpr std::array floats{baseline::find_unrolled<float>, avx2::find_unrolled<float>,
+                                     avx512::find_unrolled<float>};
+  static constexpr std::array doubles{baseline::find_unrolled<double>, avx2::find_unrolled<double>,
+                                      avx512::find_unrolled<double>};
+  if (taps < 2 || taps > most_taps) return nullptr;
+  if (folding.type == Accumulator::float32) return floats[level](folding.kind, form, taps);
+  return folding.type == Accumulator::float64 ? doubles[level](folding.kind, form, taps) : nullptr;
+}
+
+TileLoop sliding_fold(Accumulator type, std::size_t level) {
+  static constexpr std::array floats{baseline::sliding_loop<float>, avx2::sliding_loop<float>,
+                                     avx512::sliding_loop<float>};
+  static constexpr std::array doubles{baseline::sliding_loop<double>, avx2::sliding_loop<double>,
+                                      avx512::sliding_loop<double>};
+  return (type == Accumulator::float32 ? floats : doubles)[level];
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+// Faster loops for the commonest folds: of one real array, or of the products of two. They take the
+// same `Tile` as a kernel's own fold.
+
+#include "loops/reducer.hpp"
+
+namespace pleat::detail {
+
+/// How the operands of a fold lie along its row.
+enum class RowForm : std::uint8_t {
+  dense,
+  /// Every second element.
+  stepped,
+  /// A dense factor and a uniform one.
+  weighted,
+  stepped_and_weighted,
+  /// Two dense factors.
+  paired
+};
+
+/// A loop that keeps all its taps in registers, or null if there is none for so many.
+TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t level);
+
+/// A row of `sliding_fold` holds at least this many vectors.
+inline constexpr Index sliding_vectors = 8;
+
+/// For a weighted fold whose taps are runs of neighbouring elements. Taps that lie a whole vector
+/// apart share their loads. Null for a target without vectors.
+TileLoop sliding_fold(Accumulator type, std::size_t level);
+
+}  // namespace pleat::detail
