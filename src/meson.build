@@ -8,6 +8,7 @@ pleat_sources = files(
   'loops/contraction.cpp',
   'loops/copy.cpp',
   'loops/describe.cpp',
+  'loops/ragged_fold.cpp',
   'loops/reducer.cpp',
   'loops/streaming.cpp',
   'loops/sweep.cpp',

@@ -224,10 +224,10 @@ class BodyRun {
   // The aim is small buffers, so a body that reads each value many times takes more results.
   const Index results = volume(loops.extents().first(body.outputs));
   Index read = 1;
-  Index least_reuse = body.contracts ? most_reuse : 1;
+  Index least_reuse = body.contracts ? most_reuse : body.taps() > 1 ? 4 : 1;
   for (const Feed* feed : std::span(buffered).first(count)) {
     read = std::max(read, feed->volume(loops.extent, loops.rank));
-    // So does one whose feeds take long to plan.
+    // So does one that takes long to plan, or whose feeds do.
     if (feed->stage->holds_costly) least_reuse = std::max<Index>(least_reuse, 2);
   }
   const Index reuse = std::clamp(results / read, least_reuse, most_reuse);

@@ -42,6 +42,10 @@ std::string describe_sweep(Nest& nest, Operation operation, const std::string& i
     text += '\n';
   }
   text += margin;
+  if (kind == SweepKind::ragged) {
+    return text + join_phrases({"fold of ", operation.ragged->rounds, " shifted rows of ",
+                                operation.ragged->length, ", masked at their ends\n"});
+  }
   text += kind == SweepKind::copy          ? "copy"
           : kind == SweepKind::contraction ? "register-tiled contraction"
                                            : describe_kernel(nest, plan, *operation.kernel);

@@ -11,6 +11,8 @@ namespace pleat::detail {
 /// Twelve axes, and room for the loops that reshapes and merges add.
 inline constexpr std::size_t max_axes = 18;
 inline constexpr Index cache_line = 64;
+/// Prefetchers follow about this many runs of memory at once.
+inline constexpr Index max_streams = 12;
 
 using Axes = std::array<Index, max_axes>;
 

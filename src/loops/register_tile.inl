@@ -101,6 +101,9 @@ class Multiplier {
     }
   }
 
+  /// Where a strip finds the right factor.
+  enum class Right : std::uint8_t { packed, packing, in_place };
+
   /// Row `r` of the result goes to `out + rows[r]`.
   struct Strip {
     const T* left;
@@ -112,9 +115,10 @@ class Multiplier {
     std::byte* out;
     const Index* rows;
     bool accumulate;
+    Right from;
   };
 
-  template <Index Rows, bool Packs>
+  template <Index Rows, Right From>
   static void multiply_tile(const Strip& shared_strip) {
     const Strip s = shared_strip;
     std::array<hn::Vec<D>, static_cast<std::size_t>(Rows * vectors)> sums;
@@ -129,9 +133,9 @@ class Multiplier {
       std::array<hn::Vec<D>, vectors> right;
 #pragma GCC unroll 4
       for (Index v = 0; v != vectors; ++v) {
-        right.data()[v] =
-            Packs ? load(s.right.data()[v] + s.taps[k]) : hn::Load(D(), panel + v * lanes);
-        if constexpr (Packs) hn::Store(right.data()[v], D(), panel + v * lanes);
+        right.data()[v] = From == Right::packed ? hn::Load(D(), panel + v * lanes)
+                                                : load(s.right.data()[v] + s.taps[k]);
+        if constexpr (From == Right::packing) hn::Store(right.data()[v], D(), panel + v * lanes);
       }
 #pragma GCC unroll 24
       for (Index i = 0; i != Rows * vectors; ++i) {
@@ -147,11 +151,15 @@ class Multiplier {
     }
   }
 
+  template <Right From>
+  static constexpr std::array by_rows{multiply_tile<1, From>, multiply_tile<2, From>,
+                                      multiply_tile<3, From>, multiply_tile<4, From>,
+                                      multiply_tile<5, From>, multiply_tile<6, From>};
+
   static void run_strip(const Strip& strip, Index rows) {
-    static constexpr std::array by_rows{multiply_tile<1, false>, multiply_tile<2, false>,
-                                        multiply_tile<3, false>, multiply_tile<4, false>,
-                                        multiply_tile<5, false>, multiply_tile<6, false>};
-    (strip.taps != nullptr ? multiply_tile<tile_rows, true> : by_rows.data()[rows - 1])(strip);
+    if (strip.from == Right::packing) return multiply_tile<tile_rows, Right::packing>(strip);
+    (strip.from == Right::packed ? by_rows<Right::packed> : by_rows<Right::in_place>)
+        .data()[rows - 1](strip);
   }
 
   /// For columns that are not a whole dense panel of the destination.
@@ -175,6 +183,12 @@ class Multiplier {
     }
   }
 
+  /// Packing does not repay one strip, nor a few whose taps share cache lines, as windows do.
+  bool reads_in_place() const {
+    const bool compact = depth_ > 1 && magnitude(right_taps_[1] - right_taps_[0]) < cache_line;
+    return rows_ <= (compact ? 3 : 1) * tile_rows;
+  }
+
   void run_panels(std::byte* out, const std::byte* right, bool accumulate) {
     std::array<Index, width> out_columns;
     std::array<Index, width> right_columns;
@@ -190,16 +204,17 @@ class Multiplier {
                   right_taps_.data(),
                   dense_out ? out + out_columns[0] : out,
                   out_rows_.data(),
-                  accumulate};
+                  accumulate, reads_in_place() ? Right::in_place : Right::packing};
       for (Index v = 0; v != vectors; ++v) {
         strip.right.data()[v] = right + right_columns.data()[v * lanes];
-        if (rows_ < tile_rows || dense_run(right_columns.data() + v * lanes, lanes) != lanes)
-          strip.taps = nullptr;
+        if (dense_run(right_columns.data() + v * lanes, lanes) != lanes)
+          strip.from = Right::packed;
       }
-      for (Index v = 0; strip.taps == nullptr && v != vectors; ++v) {
+      for (Index v = 0; strip.from == Right::packed && v != vectors; ++v) {
         pack_right(right, right_columns.data() + v * lanes, right_panel_ + v * lanes);
       }
-      for (Index row = 0; row < rows_; row += tile_rows, strip.taps = nullptr) {
+      for (Index row = 0; row < rows_; row += tile_rows) {
+        if (row != 0 && strip.from == Right::packing) strip.from = Right::packed;
         strip.left = left_block_ + row * depth_;
         strip.rows = out_rows_.data() + row;
         if (dense_out) {

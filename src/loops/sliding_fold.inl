@@ -77,8 +77,9 @@ struct SlidingFold {
       // The last block may overlap the one before, so it is computed first and stored last.
       std::array<std::byte, sliding_vectors * vector_bytes> end;
       fold_block(tile, run, values + last, weights, out + last, end.data());
-      for (Index at = 0; at < last; at += sliding_vectors * vector_bytes)
+      for (Index at = 0; at < last; at += sliding_vectors * vector_bytes) {
         fold_block(tile, run, values + at, weights, out + at, out + at);
+      }
       std::memcpy(out + last, end.data(), end.size());
     }
   }

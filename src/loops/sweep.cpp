@@ -135,13 +135,14 @@ class Sweeper {
 
   /// The hardware follows long runs by itself, but not rows with gaps between them.
   Index distance_ahead(const Loop* rows, std::size_t k) const {
-    constexpr Index page = 4096;
+    constexpr Index near = 1024;
+    constexpr Index long_row = 16384;
     const Index bytes = row_length() * nest_.element_bytes[k];
     if (rows == nullptr || rows->stride[k] == 0) {
       // Many taps hide the wait. A short run is one tile among stages, so fetch the next one.
-      return taps_ > 4 ? 0 : bytes <= staging_bytes ? bytes : page;
+      return taps_ > 4 ? 0 : bytes <= staging_bytes ? bytes : near;
     }
-    return bytes > 4 * page ? page : ceil_div(page / 4, bytes) * rows->stride[k];
+    return bytes > long_row ? near : ceil_div(near, bytes) * rows->stride[k];
   }
 
   void run_plane(const Loop* rows, const Nest::Addresses& at, bool accumulate) {
@@ -221,6 +222,8 @@ void sweep(Nest& nest, Operation operation) {
     }
     case SweepKind::contraction:
       return contract(nest, operation.accumulate, operation.workspace);
+    case SweepKind::ragged:
+      return fold_ragged(nest, *operation.ragged, operation.reducer->folding, operation.cold != 0, level);
     case SweepKind::kernel:
       return Sweeper(nest, plan, operation, level).run();
   }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "loops/nest.hpp"
+#include "loops/ragged_fold.hpp"
 #include "loops/reducer.hpp"
 
 namespace pleat::detail {
@@ -23,6 +24,8 @@ struct Operation {
   Address workspace = 0;
   /// Bit `k` is set if array `k` is too large to be in the nearer caches.
   std::uint32_t cold = 0;
+  /// If set, the innermost loops of a plain fold, which the nest leaves out.
+  const RaggedRow* ragged = nullptr;
 };
 
 /// Folds the values of one array.

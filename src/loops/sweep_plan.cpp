@@ -133,9 +133,6 @@ class TileGrower {
   }
 
  private:
-  /// Prefetchers follow about this many runs of memory at once.
-  static constexpr Index max_streams = 12;
-
   bool is_far(const Loop& loop) const {
     for (std::size_t k = 1; k != nest_.arrays; ++k) {
       const bool streamed = !plan_.stages(k) && nest_.loops[nest_.depth - 1].stride[k] != 0;
@@ -289,6 +286,7 @@ SweepPlan plan_sweep(Nest& nest, Operation& operation, Index lanes, std::size_t 
 
 SweepKind prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, std::size_t level) {
   nest.simplify();
+  if (operation.ragged != nullptr) return SweepKind::ragged;
   const bool has_taps = nest.depth != 0 && is_tap(nest.loops[nest.depth - 1]);
   if (operation.reducer != nullptr && !has_taps && !operation.accumulate) {
     if (operation.kernel == &operation.reducer->bare) operation.kernel = nullptr;

@@ -35,7 +35,7 @@ struct SweepPlan {
   bool stages(std::size_t array) const { return ((staged >> array) & 1U) != 0; }
 };
 
-enum class SweepKind : std::uint8_t { copy, contraction, kernel };
+enum class SweepKind : std::uint8_t { copy, contraction, ragged, kernel };
 
 /// Makes every choice for a sweep. `plan` is set only for a kernel.
 SweepKind prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, std::size_t level);

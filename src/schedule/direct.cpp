@@ -1,37 +1,62 @@
 #include "schedule/direct.hpp"
 
+#include <pleat/geometry/strides.hpp>
+
+#include "loops/copy.hpp"
 #include "loops/sweep.hpp"
 #include "schedule/overlap.hpp"
 
 namespace pleat::detail {
 namespace {
 
-/// The element count if the memory is row-major, and otherwise 0.
-Index dense_count(const MemoryRef& memory) {
-  Index count = 1;
-  for (std::size_t axis = memory.sizes.size(); axis-- != 0; count *= memory.sizes[axis]) {
-    if (memory.strides[axis] != count && memory.sizes[axis] != 1) return 0;
-  }
-  return count;
+/// Up to here, copying an operand takes less time than planning how to read it.
+constexpr Index most_gathered_bytes = 4096;
+
+bool is_dense(const MemoryRef& memory) {
+  return is_row_major(memory.sizes, {memory.strides, memory.sizes.size()});
 }
 
-/// Where every array is one run of memory, there is nothing to plan.
-bool run_as_one_row(const MemoryRef& destination, Index count, const Fused& value) {
+/// Copies `memory`, broadcast to `sizes`, in row-major order.
+void gather(Address to, const MemoryRef& memory, Extents sizes) {
+  const Axes strides = byte_strides(memory, sizes.size());
+  CopyNest nest = copy_nest(to, address_of(memory.data), memory.element_bytes);
+  Index stride = memory.element_bytes;
+  nest.depth = sizes.size();
+  for (std::size_t axis = sizes.size(); axis-- != 0; stride *= sizes[axis])
+    nest.loops[axis] = {sizes[axis], {stride, strides[axis]}};
+  const auto runs_once = [](const CopyNest::Loop& loop) { return loop.extent == 1; };
+  nest.depth -= std::ranges::remove_if(nest.active(), runs_once).size();
+  copy(nest);
+}
+
+/// Where every array is one run of memory, or is small enough to be made one, there is nothing to
+/// plan.
+bool run_as_one_row(const MemoryRef& destination, const Fused& value) {
   const Loops& code = value.kernel->loops[current_level()];
+  const Index count = volume(destination.sizes);
   if (count < code.lanes) return false;
   const Address out = address_of(destination.data);
+  alignas(cache_line) std::array<std::byte, most_gathered_bytes> buffer;
+  Index used = 0;
   std::array<TileOperand, max_operands> operands;
   TileOperand* next = operands.data();
   for (const Operand& operand : value.operands) {
     const MemoryRef& memory = operand.memory;
-    const Address in = address_of(memory.data);
-    const Index length = dense_count(memory);
+    Address in = address_of(memory.data);
+    const Index length = volume(memory.sizes);
     const bool in_place =
         in == out && length == count && memory.element_bytes == destination.element_bytes;
     const bool apart = advance(in, length, memory.element_bytes) <= out ||
                        advance(out, count, destination.element_bytes) <= in;
-    if ((length != count && length != 1) || !(in_place || apart)) return false;
-    *next++ = {pointer_to(in), 0, length == count, 0};
+    if ((length == count || length == 1) && (in_place || apart) && is_dense(memory)) {
+      *next++ = {pointer_to(in), 0, length == count, 0};
+      continue;
+    }
+    in = advance(address_of(buffer.data()), 1, used);
+    used += round_up(count * memory.element_bytes, cache_line);
+    if (used > most_gathered_bytes) return false;
+    gather(in, memory, destination.sizes);
+    *next++ = {pointer_to(in), 0, true, 0};
   }
   code.map({.term = value.term.data(),
             .operands = operands.data(),
@@ -42,12 +67,12 @@ bool run_as_one_row(const MemoryRef& destination, Index count, const Fused& valu
   return true;
 }
 
-bool sweep_directly(const MemoryRef& destination, bool is_dense, const Fused& value) {
+bool sweep_directly(const MemoryRef& destination, bool dense, const Fused& value) {
   const Extents sizes = destination.sizes;
   const Axes out_strides = byte_strides(destination, sizes.size());
   const Layout written{address_of(destination.data), destination.element_bytes, sizes,
                        out_strides.data()};
-  if (!is_dense && may_overlap_itself(written)) return false;
+  if (!dense && may_overlap_itself(written)) return false;
   Nest nest;
   nest.arrays = 1;
   nest.data[0] = written.data;
@@ -85,9 +110,9 @@ bool assign_directly(const MemoryRef& destination, const Fused& value) {
   for (const Operand& operand : value.operands) {
     if (operand.lower != nullptr || !operand.moves.empty()) return false;
   }
-  const Index count = dense_count(destination);
-  return (value.kernel != nullptr && run_as_one_row(destination, count, value)) ||
-         sweep_directly(destination, count != 0, value);
+  const bool dense = is_dense(destination);
+  return (dense && value.kernel != nullptr && run_as_one_row(destination, value)) ||
+         sweep_directly(destination, dense, value);
 }
 
 }  // namespace pleat::detail

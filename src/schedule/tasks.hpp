@@ -10,7 +10,7 @@ inline Axes task_extents(const Entry& head, const Placement& to) {
   constexpr double operations = 1 << 18;
   constexpr double most_operations = 1 << 23;
   // Below this many results, planning a tile takes as long as computing it.
-  constexpr double ample_results = 32768;
+  constexpr double ample_results = 65536;
   const Stage& stage = *head.stage;
   const double results = std::max(
       {operations / stage.cost, std::min(ample_results, most_operations / stage.cost), 1.0});

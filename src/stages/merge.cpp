@@ -11,9 +11,10 @@ namespace {
 constexpr std::size_t most_window_axes = max_rank / 2;
 /// Below this, a stride's phases cannot fill a vector, so the lanes run over `q` instead.
 constexpr Index least_dense_stride = 8;
-/// A border on the vector axis is cut into columns, whose elements are gathered one by one. Beyond
-/// this share of a row, one pass for each round is faster.
-constexpr double most_border_share = 0.125;
+constexpr Index tile_cells = 65536;
+/// A border on the vector axis is cut into columns, whose elements are gathered one by one. That
+/// beats a pass for each round only if a row is this many times as long as its borders.
+constexpr Index least_row_to_border = 64;
 
 class MergeStage final : public Stage {
  public:
@@ -51,7 +52,7 @@ class MergeStage final : public Stage {
     const std::size_t split = axis_to_split(region, to);
     const Index room = buffer_bytes(worker.capacity()) / element_bytes;
     const Axes tile = choose_tile(
-        {region.extents(), region.rank, grain, to.stride, computes_taps_ ? room : 65536},
+        {region.extents(), region.rank, grain, to.stride, computes_taps_ ? room : tile_cells},
         [&](const Axes& t) {
           return split == count_ || split_region({region.rank, {}, t}, split).volume() <= room;
         });
@@ -87,6 +88,8 @@ class MergeStage final : public Stage {
     Placement to;
     /// The windows whose rounds each take a pass. Those passes accumulate.
     AxisSet by_round = 0;
+    /// For the last window.
+    Index ragged_lanes = 0;
   };
 
   static bool has_short_stride(const Phases& phases) {
@@ -153,6 +156,17 @@ class MergeStage final : public Stage {
     return region;
   }
 
+  /// Or 0, unless the last window reads dense rows of memory, and writes dense rows.
+  Index lanes_for_ragged_rows(const Tile& tile) const {
+    const Reducer& reducer = *gather_.operation.reducer;
+    const std::size_t q = phases_[count_ - 1].window().axis;
+    const bool suits = gather_.operation.kernel == &reducer.bare && gather_.feeds.empty() &&
+                       gather_.taps() <= most_ragged_taps &&
+                       gather_.links[0].forms[0].step[q] == element_bytes &&
+                       (tile.split != count_ || tile.sums.stride[q] == element_bytes);
+    return suits ? ragged_lanes(reducer.folding, current_level()) : 0;
+  }
+
   /// Returns whether the cells must start as the fold's identity.
   bool choose_passes(Tile& tile) const {
     const std::size_t fastest = fastest_window(tile.cells, tile.sums);
@@ -160,9 +174,12 @@ class MergeStage final : public Stage {
     for (std::size_t k = 0; k != count_; ++k) {
       const WindowAxis& window = phases_[k].window();
       const Interval cells{tile.cells.origin[window.axis], tile.cells.end(window.axis)};
-      const bool is_vector_axis =
-          k == fastest && window.stride < least_dense_stride && tile.cells.extent[window.axis] > 2;
-      if (computes_taps_ || (is_vector_axis && phases_[k].border_share(cells) > most_border_share))
+      const bool is_vector_axis = k == fastest && window.stride < least_dense_stride;
+      if (is_vector_axis && k + 1 == count_) tile.ragged_lanes = lanes_for_ragged_rows(tile);
+      const Index width = is_vector_axis ? phases_[k].border_width(cells) : 0;
+      const Index length = tile.cells.extent[window.axis] / window.stride;
+      const bool masks = width <= tile.ragged_lanes && length >= 2 * tile.ragged_lanes;
+      if (computes_taps_ || (!masks && length > 2 && width > length / least_row_to_border))
         tile.by_round |= axis_bit(k);
       covered = covered && tile.by_round == 0 && phases_[k].covers(cells);
     }
@@ -184,9 +201,11 @@ class MergeStage final : public Stage {
     Region buffered = split_region(cells, split);
     const Address buffer =
         advance(worker.scratch(*this), 1, body_scratch_bytes(gather_, worker.capacity()));
-    Placement from = Placement::dense(buffer, buffered, element_bytes);
-    if (needs_clearing) worker.set(buffered, from, nothing, element_bytes);
     const WindowAxis& window = phases_[split].window();
+    // With the phases outermost, all rows interleave as one.
+    Placement from = Placement::dense(buffer, buffered.with(window.axis, 0, 1), element_bytes);
+    from.stride[window.axis] = buffered.volume() / window.stride * element_bytes;
+    if (needs_clearing) worker.set(buffered, from, nothing, element_bytes);
     tile.sums = from;
     tile.phase_stride = std::exchange(tile.sums.stride[window.axis], element_bytes);
     tile.to = tile.sums;
@@ -204,17 +223,27 @@ class MergeStage final : public Stage {
     if (!buffered.empty()) worker.copy(buffered, interleaved, from, element_bytes);
   }
 
-  void fold_boxes(Tile& tile, std::size_t k, Address data) const {
-    if (k == count_) {
-      tile.to.data = data;
+  /// `box` is that of the last window.
+  void fold_box(Tile& tile, const PhaseBox& box) const {
+    if (!box.ragged)
       return run_body(tile.worker, *this, gather_, tile.loops, tile.to, tile.by_round != 0);
-    }
+    const Phases& phases = phases_[count_ - 1];
+    const std::size_t round = gather_.loops.rank - 1;
+    const RaggedRow row = phases.row_of(box, gather_.links[0].forms[0].step[round]);
+    Body rows = gather_;
+    rows.operation.ragged = &row;
+    tile.loops.extent[phases.window().axis] = tile.loops.extent[round] = 1;
+    run_body(tile.worker, *this, rows, tile.loops, tile.to, false);
+  }
+
+  void fold_boxes(Tile& tile, std::size_t k, Address data) const {
     const Phases& phases = phases_[k];
     const WindowAxis& window = phases.window();
     const std::size_t q = window.axis;
     const std::size_t phase = taps_.outputs + k;
     const Index stride = tile.sums.stride[q];
-    const Phases::Options options{k == tile.split, contains(tile.by_round, k)};
+    const Phases::Options options{k == tile.split, contains(tile.by_round, k),
+ k + 1 == count_ ? tile.ragged_lanes : 0};
     if (k != tile.split) {
       tile.to.stride[q] = wrapping_mul_add(stride, window.stride, 0);
       tile.to.stride[phase] = wrapping_mul_add(stride, window.dilation, 0);
@@ -224,10 +253,11 @@ class MergeStage final : public Stage {
       tile.loops.set(phase, box.phases.first, box.phases.end);
       tile.loops.set(phase + count_, box.rounds.first, box.rounds.end);
       const Index cell = phases.first_cell(box) - tile.cells.origin[q];
-      fold_boxes(tile, k + 1,
-                 k != tile.split ? advance(data, cell, stride)
-                                 : advance(advance(data, cell / window.stride, stride),
-                                           cell % window.stride, tile.phase_stride));
+      tile.to.data = k != tile.split ? advance(data, cell, stride)
+                                     : advance(advance(data, cell / window.stride, stride),
+                                               cell % window.stride, tile.phase_stride);
+      if (k + 1 == count_) return fold_box(tile, box);
+      fold_boxes(tile, k + 1, tile.to.data);
     });
   }
 

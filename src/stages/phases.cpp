@@ -20,6 +20,15 @@ Index Phases::first_cell(const PhaseBox& box) const {
   return window_.stride * box.q.first + window_.dilation * box.phases.first - window_.padding;
 }
 
+RaggedRow Phases::row_of(const PhaseBox& box, Index round_stride) const {
+  return {.length = box.q.end - box.q.first,
+          .rounds = box.rounds.end,
+          .round_stride = round_stride,
+          .start = -box.q.first,
+          .shift = block_shift_,
+          .span = window_.blocks};
+}
+
 Interval Phases::blocks_over(Interval cells) const {
   const Index reach = window_.dilation * (window_.kernel - 1);
   const Index first = ceil_div(cells.first + window_.padding - reach, window_.stride);
@@ -71,6 +80,10 @@ void Phases::cover_rounds(PhaseBox box, Options options,
   }
   // The interior goes first: it reads memory in order, and leaves the borders' taps in the cache.
   const Interval interior{std::max(q.first, block_shift_ * (rounds - 1)), std::min(q.end, blocks)};
+  if (options.ragged_lanes != 0 && (interior.first != q.first || interior.end != q.end)) {
+    const PhaseBox whole{q, box.phases, {0, rounds}, true};
+    if (row_of(whole, 0).suits(options.ragged_lanes)) return visit(whole);
+  }
   if (interior.first < interior.end) visit({interior, box.phases, {0, rounds}});
   for (box.q.end = q.first; box.q.end != q.end;) {
     box.rounds = rounds_at(box.q.end);
@@ -81,13 +94,12 @@ void Phases::cover_rounds(PhaseBox box, Options options,
   }
 }
 
-double Phases::border_share(Interval cells) const {
+Index Phases::border_width(Interval cells) const {
   const Interval q{ceil_div(cells.first + window_.padding, window_.stride),
                    ceil_div(cells.end + window_.padding, window_.stride)};
   const Index interior =
       std::min(q.end, window_.blocks) - std::max(q.first, block_shift_ * (round_count() - 1));
-  if (q.first == q.end) return 0;
-  return 1 - static_cast<double>(std::max<Index>(interior, 0)) / static_cast<double>(q.end - q.first);
+  return q.end - q.first - std::max<Index>(interior, 0);
 }
 
 bool Phases::covers(Interval cells) const {

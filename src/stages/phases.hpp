@@ -9,6 +9,7 @@
 
 #include <pleat/geometry/window.hpp>
 
+#include "loops/ragged_fold.hpp"
 #include "support/function_ref.hpp"
 
 namespace pleat::detail {
@@ -23,6 +24,8 @@ struct PhaseBox {
   Interval q;
   Interval phases;
   Interval rounds;
+  /// Except that its ends lack some rounds.
+  bool ragged = false;
 };
 
 class Phases {
@@ -38,6 +41,8 @@ class Phases {
 
   /// The cell of the box's first `(q, phase)`.
   Index first_cell(const PhaseBox& box) const;
+  RaggedRow row_of(const PhaseBox& box, Index round_stride) const;
+
   /// The blocks that have a tap in `cells`, or some more.
   Interval blocks_over(Interval cells) const;
 
@@ -45,14 +50,16 @@ class Phases {
     bool one_phase;
     /// Give each round a box of its own, rather than cut `q` wherever the rounds change.
     bool by_round;
+    /// If not 0, a row that suits so many lanes is one box, in which the ends lack some rounds.
+    Index ragged_lanes;
   };
 
   /// Visits boxes that together hold, once each, the taps that fall in `cells`. Unless they go by
   /// round, no two share a cell.
   void cover(Interval cells, Options options, FunctionRef<void(const PhaseBox&)> visit) const;
 
-  /// Roughly the share of `cells` that lack some round.
-  double border_share(Interval cells) const;
+  /// Roughly how many values of `q` in `cells` lack some round.
+  Index border_width(Interval cells) const;
   /// Whether each of `cells` has a tap.
   bool covers(Interval cells) const;
 

@@ -1,0 +1,81 @@
+#include "loops/ragged_fold.hpp"
+
+#include <pleat/kernel/compiled.hpp>
+
+namespace pleat::detail {
+namespace {
+
+struct RaggedPlane {
+  RaggedRow row;
+  Address out;
+  Address in;
+  Loop rows;
+  /// The offsets of the taps in one round.
+  std::span<const Index> taps;
+  /// How far ahead to prefetch, or 0.
+  Index ahead;
+  bool accumulate;
+};
+
+struct RaggedLoop {
+  void (*run)(const RaggedPlane&) = nullptr;
+  Index lanes = 0;
+};
+
+}  // namespace
+}  // namespace pleat::detail
+
+#define PLEAT_PER_TARGET_FILE "loops/ragged_fold.inl"
+#include <pleat/kernel/each_target.inl>
+
+namespace pleat::detail {
+namespace {
+
+template <class Fn, class T>
+constexpr std::array loops_by_level{baseline::ragged_loop<Fn, T>, avx2::ragged_loop<Fn, T>,
+                                    avx512::ragged_loop<Fn, T>};
+
+template <class T>
+RaggedLoop find_loop(FoldKind kind, std::size_t level) {
+  if (kind == FoldKind::sum) return loops_by_level<fn::Add, T>[level];
+  if (kind == FoldKind::maximum) return loops_by_level<fn::Maximum, T>[level];
+  return kind == FoldKind::minimum ? loops_by_level<fn::Minimum, T>[level] : RaggedLoop{};
+}
+
+RaggedLoop find_loop(Folding folding, std::size_t level) {
+  if (folding.type == Accumulator::float32) return find_loop<float>(folding.kind, level);
+  return folding.type == Accumulator::float64 ? find_loop<double>(folding.kind, level)
+                                              : RaggedLoop{};
+}
+
+}  // namespace
+
+Index ragged_lanes(Folding folding, std::size_t level) { return find_loop(folding, level).lanes; }
+
+void fold_ragged(const Nest& nest, const RaggedRow& row, Folding folding, bool cold, std::size_t level) {
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(nest.active(), is_tap<Loop>));
+  std::array<Index, most_ragged_taps> offsets;
+  std::size_t taps = 0;
+  for_each_point(nest.active().last(count), 2, std::array<Address, 2>{},
+                 [&](const auto& at) { offsets[taps++] = static_cast<Index>(at[1]); });
+
+  RaggedPlane plane{row, 0, 0, {1, {}}, {}, cold ? 4 * cache_line : 0, false};
+  auto outputs = nest.active().first(nest.depth - count);
+  if (!outputs.empty()) {
+    plane.rows = outputs.back();
+    outputs = outputs.first(outputs.size() - 1);
+  }
+  const RaggedLoop loop = find_loop(folding, level);
+  const auto group = static_cast<std::size_t>(std::max<Index>(max_streams / row.rounds, 1));
+  for_each_point(outputs, 2, std::array{nest.data[0], nest.data[1]}, [&](const auto& at) {
+    plane.out = at[0];
+    plane.in = at[1];
+    for (std::size_t first = 0; first < taps; first += group) {
+      plane.taps = std::span(offsets).subspan(first, std::min(group, taps - first));
+      plane.accumulate = first != 0;
+      loop.run(plane);
+    }
+  });
+}
+
+}  // namespace pleat::detail
