@@ -3,6 +3,7 @@
 #include <pleat/plan/table.hpp>
 
 #include "graph/tiling.hpp"
+#include "support/function_ref.hpp"
 
 namespace pleat::detail {
 
@@ -28,6 +29,18 @@ class Stage {
 
   /// The box of input number `input` that filling `region` may read.
   virtual Region footprint(std::size_t input, const Region& region) const = 0;
+
+  using PieceVisitor = FunctionRef<void(const Region&)>;
+  using NestVisitor = FunctionRef<void(const Body&, const Region& loops)>;
+
+  /// Visits boxes that hold all of an input that affects `region`. They may be finer than
+  /// `footprint`.
+  virtual void for_each_piece(std::size_t input, const Region& region, PieceVisitor visit) const {
+    visit(footprint(input, region));
+  }
+
+  /// For a stage with a `body`: visits nests that together make just the reads of `region`.
+  virtual void for_each_nest(const Region& /*region*/, NestVisitor /*visit*/) const {}
 
   /// What `Worker::scratch` must provide, when a tile buffer holds `capacity` bytes.
   virtual Index scratch_bytes(Index /*capacity*/) const { return 0; }

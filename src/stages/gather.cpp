@@ -44,6 +44,13 @@ class GatherStage final : public IndexedStage {
   GatherStage(Graph& graph, const Source& input, std::size_t axis, Extents indices, Result result)
       : IndexedStage("index_select", graph, input, axis, indices, result) {}
 
+  void for_each_piece(std::size_t /*input*/, const Region& region,
+                      PieceVisitor visit) const override {
+    const auto [least, most] = std::minmax_element(indices_.begin() + region.origin[axis_],
+                                                   indices_.begin() + region.end(axis_));
+    visit(region.with(axis_, *least, *most + 1));
+  }
+
  private:
   template <std::size_t Bytes>
   static void gather(const Lines& lines, Extents indices, Index to_step, Index from_step) {

@@ -39,6 +39,10 @@ class BodyStage final : public Stage {
     return body_.feeds[input].footprint(body_.with_taps(region));
   }
 
+  void for_each_nest(const Region& region, NestVisitor visit) const override {
+    visit(body_, body_.with_taps(region));
+  }
+
   Index scratch_bytes(Index capacity) const override { return body_scratch_bytes(body_, capacity); }
 
  private:

@@ -71,6 +71,13 @@ class MergeStage final : public Stage {
     return loops.empty() ? Region::none() : taps_.feeds[input].footprint(loops);
   }
 
+  void for_each_nest(const Region& region, NestVisitor visit) const override {
+    Region loops = gather_.loops;
+    for (std::size_t axis = 0; axis != region.rank; ++axis)
+      loops.set(axis, region.origin[axis], region.end(axis));
+    visit_boxes(region, 0, loops, visit);
+  }
+
   Index scratch_bytes(Index capacity) const override {
     const bool may_split = std::ranges::any_of(std::span(phases_).first(count_), has_short_stride);
     return body_scratch_bytes(gather_, capacity) + (may_split ? buffer_bytes(capacity) : 0);
@@ -258,6 +265,17 @@ class MergeStage final : public Stage {
                                                cell % window.stride, tile.phase_stride);
       if (k + 1 == count_) return fold_box(tile, box);
       fold_boxes(tile, k + 1, tile.to.data);
+    });
+  }
+
+  void visit_boxes(const Region& cells, std::size_t k, Region& loops, NestVisitor visit) const {
+    if (k == count_) return visit(gather_, loops);
+    const std::size_t q = phases_[k].window().axis;
+    phases_[k].cover({cells.origin[q], cells.end(q)}, {}, [&](const PhaseBox& box) {
+      loops.set(q, box.q.first, box.q.end);
+      loops.set(taps_.outputs + k, box.phases.first, box.phases.end);
+      loops.set(taps_.outputs + k + count_, box.rounds.first, box.rounds.end);
+      visit_boxes(cells, k + 1, loops, visit);
     });
   }
 

@@ -27,8 +27,15 @@ class RegroupStage final : public Stage {
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     const Extents fine = input_.stage->sizes;
-    Piece piece{worker, region, to, Region{fine.size()}, refine(to, sizes, fine)};
-    cut(piece, 0, to.data, 0, 0);
+    Piece piece{region, to, Region{fine.size()}, refine(to, sizes, fine)};
+    cut(piece, 0, to.data, 0, 0, [&] { worker.fill(*input_.stage, piece.box, piece.to); });
+  }
+
+  void for_each_piece(std::size_t /*input*/, const Region& region,
+                      PieceVisitor visit) const override {
+    const Placement nowhere;
+    Piece piece{region, nowhere, Region{input_.stage->sizes.size()}, {}};
+    cut(piece, 0, 0, 0, 0, [&] { visit(piece.box); });
   }
 
   Region footprint(std::size_t /*input*/, const Region& region) const override {
@@ -47,7 +54,6 @@ class RegroupStage final : public Stage {
 
  private:
   struct Piece {
-    Worker& worker;
     const Region& wanted;
     const Placement& wanted_at;
     Region box;
@@ -56,10 +62,11 @@ class RegroupStage final : public Stage {
 
   /// Covers positions `[first, end)` of the run of axes from `axis` on, where the first lies at
   /// `data`.
-  void cut(Piece& piece, std::size_t axis, Address data, Index first, Index end) const {
+  void cut(Piece& piece, std::size_t axis, Address data, Index first, Index end,
+           const auto& use) const {
     if (axis == piece.box.rank) {
       piece.to.data = data;
-      return piece.worker.fill(*input_.stage, piece.box, piece.to);
+      return use();
     }
     if (axis == 0 || owner_[axis] != owner_[axis - 1]) {
       first = piece.wanted.origin[owner_[axis]];
@@ -73,7 +80,7 @@ class RegroupStage final : public Stage {
       const Index taken = whole != 0 ? whole * weight : std::min(weight - within, end - at);
       piece.box.set(axis, index, index + std::max<Index>(whole, 1));
       cut(piece, axis + 1, advance(data, at - first, piece.wanted_at.stride[owner_[axis]]), within,
-          whole != 0 ? weight : within + taken);
+          whole != 0 ? weight : within + taken, use);
       at += taken;
     }
   }
