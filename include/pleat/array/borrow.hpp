@@ -7,8 +7,9 @@
 namespace pleat {
 namespace detail {
 
+/// `data()` and `size()` are not enough: a strided view has both.
 template <class R>
-concept ContiguousRange = requires(R& range) {
+concept ContiguousRange = std::ranges::contiguous_range<R> && requires(R& range) {
   std::ranges::size(range);
   requires Element<std::remove_cvref_t<decltype(*std::ranges::data(range))>>;
 };
