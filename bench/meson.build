@@ -14,4 +14,5 @@ executable(
   dependencies: [pleat_dep, google_benchmark],
   build_by_default: false,
 )
+executable('pleat-planner', 'planner.cpp', dependencies: pleat_dep, build_by_default: false)
 executable('pleat-cliffs', 'cliffs.cpp', dependencies: pleat_dep, build_by_default: false)

@@ -14,10 +14,14 @@ test_sources = files(
   'conversions.cpp',
   'convolution.cpp',
   'edge_cases.cpp',
+  'fast_loops.cpp',
+  'fixed_tensors.cpp',
   'gradients.cpp',
+  'known_extents.cpp',
   'maths.cpp',
   'promises.cpp',
   'robustness.cpp',
+  'steering.cpp',
   'oracle/inexact_types.cpp',
   'oracle/integer_types.cpp',
   'oracle/programs.cpp',
@@ -31,7 +35,9 @@ test_sources = files(
   'support/allocations.cpp',
   'support/main.cpp',
   'support/reference.cpp',
+  'support/samples.cpp',
   'support/testing.cpp',
+  'vector_map/vector_map.cpp',
 )
 
 # GCC drops the pragmas of a precompiled header, which silence a false alarm in its own intrinsics.
@@ -47,6 +53,10 @@ suite = executable(
   dependencies: [pleat_dep, boost_test, dependency('threads')],
 )
 test('suite', suite, args: ['--report_level=short'], timeout: 1200)
+
+foreach name, args : {'highway_first': [], 'highway_last': ['-DPLEAT_FIRST']}
+  test(name, executable(name, 'vector_map/own_highway.cpp', cpp_args: args, dependencies: pleat_dep))
+endforeach
 
 python = find_program('python3')
 compile_command = [cpp.cmd_array(), '-I' + meson.project_source_root() / 'include']

@@ -7,44 +7,13 @@
 #include <thread>
 
 #include "support/allocations.hpp"
-#include "support/testing.hpp"
+#include "support/samples.hpp"
 
 using namespace testing;
 using pl::Shape;
 using pl::Tensor;
 
 namespace {
-
-using Matrix = pl::Lazy<float, 2>;
-
-/// One of each kind of stage.
-std::vector<Matrix> samples(const pl::View<const float, 2>& x) {
-  const auto image = x.unflatten(0, {4, -1});
-  constexpr pl::Window<2> patch{.kernel = 3, .stride = {1, 2}, .padding = 1};
-  const Shape<2> spatial{image.size(1), image.size(2)};
-  return {x * x.flip(1) + 1,
-          x.transpose(0, 1),
-          x.slice(1, 0, x.size(1), 2) * 2,
-          x - x.mean(),
-          x.sum(0, pl::keepdim),
-          softmax(x, -1),
-          x.cumsum(1),
-          x.transpose(0, 1).reshape(x.sizes()) + 1,
-          pl::matmul(x, x.transpose(0, 1)),
-          pl::col2im(relu(pl::im2col(image, patch)), spatial, patch).flatten<0, 1>(),
-          x.flatten().unfold(0, x.numel() / 2, 1).sum(-1).unsqueeze(0)};
-}
-
-class Threads {
- public:
-  explicit Threads(int count) { pl::set_num_threads(count); }
-  Threads(const Threads&) = delete;
-  Threads& operator=(const Threads&) = delete;
-  ~Threads() { pl::set_num_threads(before_); }
-
- private:
-  int before_ = pl::num_threads();
-};
 
 /// Memory between two pages that cannot be touched.
 class Guarded {
@@ -134,7 +103,7 @@ BOOST_AUTO_TEST_CASE(exhausted_memory_changes_and_leaks_nothing) {
 
 BOOST_AUTO_TEST_CASE(no_access_leaves_the_arrays) {
   on_every_target([] {
-    for (Index columns = 1; columns < 80; columns += columns < 36 ? 1 : 7) {
+    for (Index columns = 1; columns < 170; columns += columns < 36 ? 1 : 7) {
       const Tensor values = Random(4).integers(Shape<2>{4 * (1 + columns % 5), columns});
       const std::vector<Matrix> expected = samples(values);
       for (const bool at_end : {false, true}) {

@@ -8,5 +8,8 @@
 #include <pleat/ops/einsum.hpp>
 #include <pleat/ops/generators.hpp>
 #include <pleat/ops/join.hpp>
+#include <pleat/ops/known_windows.hpp>
 #include <pleat/ops/members.hpp>
+#include <pleat/ops/steer.hpp>
+#include <pleat/ops/vector_map.hpp>
 #include <pleat/plan/static_plan.hpp>

@@ -79,7 +79,8 @@ class BodyRun {
       return fold_shared(worker, loops, chunks, to, accumulate);
     }
     if (worker.surveying()) return survey(worker, loops, chunks, to);
-    fold_range(worker, results, chunks, {0, chunks.count()}, to.cached(), accumulate, partial_levels(body_));
+    fold_range(worker, results, chunks, {0, chunks.count()}, to.cached(), accumulate,
+               partial_levels(body_));
   }
 
  private:

@@ -45,6 +45,10 @@ class Stage {
   /// What `Worker::scratch` must provide, when a tile buffer holds `capacity` bytes.
   virtual Index scratch_bytes(Index /*capacity*/) const { return 0; }
 
+  virtual double bytes_written(const Region& region) const {
+    return static_cast<double>(region.volume()) * static_cast<double>(element_bytes);
+  }
+
   const char* name;
   Identity identity;
   Extents sizes;
@@ -64,8 +68,8 @@ class Stage {
   /// It folds many values into each, so it should not be computed twice.
   bool costly = false;
   bool holds_costly = false;
-  /// It does arithmetic of its own without vectors.
-  bool lane_by_lane = false;
+  /// Why it does arithmetic of its own without vectors, if it does.
+  const char* lane_by_lane = nullptr;
   /// Why it has to be stored whole, if it does.
   const char* must_store = nullptr;
   /// The bytes of the largest array in memory that it or an input reads.

@@ -7,16 +7,36 @@
 namespace pleat::detail {
 namespace {
 
+/// How often a stage may be computed, as a multiple of the reads of it and a number of elements.
+struct Allowance {
+  double factor;
+  double elements;
+
+  bool is_exceeded(const Entry& entry) const {
+    return entry.work > factor * entry.demand + elements;
+  }
+};
+
+constexpr Allowance for_one_reader{16, 16384};
+/// Storing a shared stage helps all its readers, so it comes first.
+constexpr Allowance for_several_readers{4, 4096};
+/// The work that halos may add to a costly stage.
+constexpr double most_costly_work = 1.25;
+/// A call for fewer elements than this costs more than they do.
+constexpr double least_call_volume = 8;
+constexpr double free_calls = 1024;
+/// Bounds the time of the survey itself.
+constexpr Index most_visits = 4096;
+
 /// Any stage may be computed again wherever it is read. Beyond that, only sharing that doubles at
 /// each level multiplies its work or its calls.
 bool is_wasteful(const Entry& entry) {
-  const double work = entry.earlier_work + entry.work;
-  if (entry.stage->costly && work > 1.25 * static_cast<double>(entry.footprint.volume()))
+  const auto volume = static_cast<double>(entry.footprint.volume());
+  if (entry.stage->costly && entry.earlier_work + entry.work > most_costly_work * volume)
     return true;
-  // Storing a shared stage helps all its readers, so it comes first.
-  if (entry.readers == 1) return entry.work > 16 * entry.demand + 16384;
-  return entry.work > 4 * entry.demand + 4096 || entry.calls > entry.demand / 8 + 1024 ||
-         entry.visits > 4096;
+  if (entry.readers == 1) return for_one_reader.is_exceeded(entry);
+  return for_several_readers.is_exceeded(entry) ||
+         entry.calls > entry.demand / least_call_volume + free_calls || entry.visits > most_visits;
 }
 
 std::string margin(const Survey& survey) {
@@ -58,9 +78,13 @@ void Worker::survey(Entry& entry, const Region& region, const Placement& to) {
                                     entry.stage->sizes, ", in boxes of ", region.extents(), "\n"});
   }
   const Index outer_nests = std::exchange(survey_->nests_to_describe, describes ? 1 : 0);
+  const bool outer_describes = std::exchange(survey_->describes, describes);
   ++survey_->depth;
+  if (entry.stage->lane_by_lane != nullptr)
+    remark({"lane by lane, as ", entry.stage->lane_by_lane});
   entry.stage->fill(*this, region, to);
   --survey_->depth;
+  survey_->describes = outer_describes;
   survey_->nests_to_describe = outer_nests;
 }
 
@@ -89,7 +113,14 @@ Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) 
   return slot->placement.of(region, slot->region);
 }
 
-void Worker::sweep(Nest& nest, const Operation& operation) {
+void Worker::remark(std::initializer_list<Phrase> line) const {
+  if (surveying() && survey_->describes)
+    *survey_->text += margin(*survey_) + join_phrases(line) + '\n';
+}
+
+void Worker::sweep(Nest& nest, Operation operation) {
+  if (steering_ != nullptr && steering_->applies_to(nest)) operation.steering = steering_;
+  if (tape_ != nullptr) return tape_->add_sweep(number_, nest, operation);
   if (survey_ == nullptr) return detail::sweep(nest, operation);
   if (survey_->nests_to_describe-- > 0)
     *survey_->text += describe_sweep(nest, operation, margin(*survey_));
@@ -102,7 +133,13 @@ void Worker::copy(const Region& region, const Placement& to, const Placement& fr
   for (std::size_t axis = 0; axis != region.rank; ++axis) {
     nest.add({region.extent[axis], {to.stride[axis], from.stride[axis]}});
   }
-  detail::copy(nest, to.stream);
+  if (tape_ == nullptr) return detail::copy(nest, to.stream);
+  nest.simplify();
+  tape_->add(number_, [nest, stream = to.stream] {
+    CopyNest reordered = nest;
+    detail::copy(reordered, stream);
+    if (stream) finish_streaming();
+  });
 }
 
 void Worker::set(const Region& region, const Placement& to, const void* value,
@@ -139,13 +176,25 @@ void Worker::for_each(const Region& region, const Tiles& tiles,
   visit(typical);
 }
 
+void Worker::run_tasks(std::span<Worker> crew, Index count,
+                       FunctionRef<void(Worker&, Index)> task) {
+  const auto run = [&](std::size_t thread, Index index) {
+    crew[thread].begin_task();
+    task(crew[thread], index);
+  };
+  const auto threads = static_cast<int>(std::min(std::ssize(crew), count));
+  Tape* const tape = crew[0].tape_;
+  if (tape == nullptr) return parallel_for(threads, crew[0].surveying() ? 1 : count, run);
+  tape->barrier();
+  for (Index index = 0; index != count; ++index)
+    run(static_cast<std::size_t>(WideIndex{index} * threads / count), index);
+  tape->barrier();
+}
+
 void Worker::share(Index count, FunctionRef<void(Worker&, Index)> task) {
   const std::span<Worker> crew = std::exchange(crew_, {});
-  parallel_for(static_cast<int>(crew.size()), surveying() ? 1 : count,
-               [&](std::size_t thread, Index index) {
-                 crew[thread].begin_task();
-                 task(crew[thread], index);
-               });
+  remark({"the fold is shared out as ", count, " tasks"});
+  run_tasks(crew, count, task);
   crew_ = crew;
   begin_task();
 }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "graph/stage.hpp"
+#include "graph/tape.hpp"
 #include "loops/sweep.hpp"
 
 namespace pleat::detail {
@@ -61,13 +62,30 @@ struct Survey {
   std::string* text = nullptr;
   std::size_t depth = 0;
   Index nests_to_describe = 0;
+  /// The stage that is being filled is seen for the first time.
+  bool describes = false;
+};
+
+/// What the workers of one evaluation have in common.
+struct Evaluation {
+  Entries& entries;
+  const Steering* steering = nullptr;
+  /// At most one of these is set, and then no memory is touched.
+  Survey* survey = nullptr;
+  Tape* tape = nullptr;
 };
 
 /// One thread's view of an evaluation: its scratch memory, and its cache of tiles.
 class Worker {
  public:
-  Worker(Entries& entries, std::span<Slot> slots, Address memory, Survey* survey = nullptr)
-      : entries_(&entries), slots_(slots), memory_(memory), survey_(survey) {}
+  Worker(const Evaluation& evaluation, std::size_t number, std::span<Slot> slots, Address memory)
+      : entries_(&evaluation.entries),
+        slots_(slots),
+        memory_(memory),
+        number_(number),
+        steering_(evaluation.steering),
+        survey_(evaluation.survey),
+        tape_(evaluation.tape) {}
 
   /// Keeps a fetched tile alive.
   class Lease {
@@ -104,9 +122,6 @@ class Worker {
   /// Starts a pass whose tile buffers hold `capacity` bytes. With a `crew`, this worker may share
   /// out a long fold.
   void begin_pass(Index capacity, std::span<Worker> crew);
-  /// Forgets every tile, so that a result never depends on what this thread computed before.
-  void begin_task() { ++epoch_; }
-
   /// Writes values of a stage, from where they are stored or by computing them.
   void fill(const Stage& stage, const Region& region, const Placement& to);
   /// Computes them even if the stage is stored, which is how it comes to be.
@@ -114,7 +129,17 @@ class Worker {
   /// Finds values of a stage, or computes them into a tile buffer, which `region` must fit.
   Placement fetch(const Stage& stage, const Region& region, Lease& lease);
 
-  void sweep(Nest& nest, const Operation& operation);
+  /// For work on memory that is none of the kinds below. A tape keeps a copy of `call`.
+  template <class Call>
+  void perform(const Call& call) {
+    if (tape_ != nullptr) return tape_->add(number_, call);
+    if (!surveying()) call();
+  }
+
+  /// Adds a line to the description of the stage that is being filled, if one is wanted.
+  void remark(std::initializer_list<Phrase> line) const;
+
+  void sweep(Nest& nest, Operation operation);
   void copy(const Region& region, const Placement& to, const Placement& from, Index element_bytes);
   void set(const Region& region, const Placement& to, const void* value, Index element_bytes);
   /// Folds `taps` shifted copies of `from`, which lie `tap_stride` bytes apart, into `to`.
@@ -124,8 +149,12 @@ class Worker {
   /// Calls `visit` on each tile; in a survey, on a typical one.
   void for_each(const Region& region, const Tiles& tiles, FunctionRef<void(const Region&)> visit);
 
+  /// Runs `count` tasks, each with empty buffers. A survey runs one.
+  static void run_tasks(std::span<Worker> crew, Index count,
+                        FunctionRef<void(Worker&, Index)> task);
+
   bool can_share() const { return !crew_.empty(); }
-  /// Runs `count` tasks on the crew. A survey runs one.
+  /// Runs `count` tasks on the crew.
   void share(Index count, FunctionRef<void(Worker&, Index)> task);
 
   Entry& entry(const Stage& stage) const { return entries_->find(stage.identity)->second; }
@@ -140,12 +169,18 @@ class Worker {
   bool surveying() const { return survey_ != nullptr; }
 
  private:
+  /// Forgets every tile, so that a result never depends on what this thread computed before.
+  void begin_task() { ++epoch_; }
+
   void survey(Entry& entry, const Region& region, const Placement& to);
 
   Entries* entries_;
   std::span<Slot> slots_;
   Address memory_;
+  std::size_t number_;
+  const Steering* steering_;
   Survey* survey_;
+  Tape* tape_;
   Index capacity_ = 0;
   std::span<Worker> crew_;
   std::uint64_t epoch_ = 1;

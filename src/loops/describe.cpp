@@ -13,20 +13,61 @@ std::string describe_loop(const Nest& nest, std::size_t i) {
                        strides[0], ", in ", Extents(strides).subspan(1, nest.arrays - 1)});
 }
 
-std::string describe_kernel(const Nest& nest, const SweepPlan& plan, const Kernel& kernel) {
-  std::string text = join_phrases({"kernel, ", plan.lanes, plan.lanes == 1 ? " lane" : " lanes"});
+struct Infix {
+  std::string_view name;
+  const char* symbol;
+};
+
+constexpr std::array infixes{Infix{"add", " + "},      Infix{"subtract", " - "},
+                             Infix{"multiply", " * "}, Infix{"divide", " / "},
+                             Infix{"less", " < "},     Infix{"less_equal", " <= "},
+                             Infix{"greater", " > "},  Infix{"greater_equal", " >= "},
+                             Infix{"equal", " == "},   Infix{"not_equal", " != "},
+                             Infix{"and", " & "},      Infix{"or", " | "}};
+
+/// Takes the tokens of one term from `next`.
+std::string describe_term(const Token*& next, Index& operands, bool brackets) {
+  const Token token = *next++;
+  if (token.name == nullptr) return join_phrases({"in", operands++});
+  if (token.arguments == 0) return token.name;
+  const auto* const infix = std::ranges::find(infixes, token.name, &Infix::name);
+  const bool is_infix = infix != infixes.end() && token.arguments == 2;
+  std::string text;
+  for (std::size_t i = 0; i != token.arguments; ++i) {
+    if (i != 0) text += is_infix ? infix->symbol : ", ";
+    text += describe_term(next, operands, is_infix);
+  }
+  if (is_infix && !brackets) return text;
+  return join_phrases({is_infix ? "" : token.name, "(", text.c_str(), ")"});
+}
+
+std::string describe_kernel(const Nest& nest, const SweepPlan& plan, const Operation& operation) {
+  const Kernel& kernel = *operation.kernel;
+  std::string text = describe_formula(kernel.formula, operation.reducer) +
+                     describe_lanes(plan.lanes, kernel.scalar_function);
   for (std::size_t k = 0; k != nest.arrays; ++k) {
     if (plan.stages(k))
-      text += k == 0 ? "; out is staged" : join_phrases({"; in ", k - 1, " is staged"});
+      text += k == 0 ? "; out is staged" : join_phrases({"; in", k - 1, " is staged"});
   }
   if (plan.method != nullptr) text += join_phrases({"; ", plan.method});
-  if (kernel.scalar_function != nullptr) {
-    text += join_phrases({"; ", kernel.scalar_function, " runs lane by lane"});
-  }
   return text;
 }
 
 }  // namespace
+
+std::string describe_lanes(Index lanes, const char* scalar_function) {
+  const std::string text = join_phrases({"  // ", lanes, lanes == 1 ? " lane" : " lanes"});
+  if (scalar_function == nullptr) return text;
+  return text +
+         join_phrases({"; ", scalar_function, " runs lane by lane, as it has no vector code"});
+}
+
+std::string describe_formula(const Token* formula, const Reducer* reducer) {
+  static constexpr std::array folds{"out += ", "out *= ", "out max= ", "out min= "};
+  Index operands = 0;
+  return (reducer == nullptr ? "out = " : folds[static_cast<std::size_t>(reducer->folding.kind)]) +
+         describe_term(formula, operands, false);
+}
 
 std::string describe_sweep(Nest& nest, Operation operation, const std::string& indent) {
   SweepPlan plan;
@@ -42,14 +83,21 @@ std::string describe_sweep(Nest& nest, Operation operation, const std::string& i
     text += '\n';
   }
   text += margin;
-  if (kind == SweepKind::ragged) {
-    return text + join_phrases({"fold of ", operation.ragged->rounds, " shifted rows of ",
-                                operation.ragged->length, ", masked at their ends\n"});
+  switch (kind) {
+    case SweepKind::copy:
+      return text + "out = in0  // a copy\n";
+    case SweepKind::contraction:
+      return text + "out += in0 * in1  // a register-tiled contraction\n";
+    case SweepKind::ragged:
+      return text +
+             join_phrases({"fold r < ", operation.ragged->rounds, ", for j < ",
+                           operation.ragged->length, "  vector\n", margin.c_str(), "  "}) +
+             describe_formula(operation.kernel->formula, operation.reducer) +
+             "  // the ends of the row are masked\n";
+    case SweepKind::kernel:
+      break;
   }
-  text += kind == SweepKind::copy          ? "copy"
-          : kind == SweepKind::contraction ? "register-tiled contraction"
-                                           : describe_kernel(nest, plan, *operation.kernel);
-  return text + '\n';
+  return text + describe_kernel(nest, plan, operation) + '\n';
 }
 
 }  // namespace pleat::detail

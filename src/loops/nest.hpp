@@ -65,8 +65,13 @@ struct BasicNest {
     if (extent != 1 && depth++ != i) loops[depth - 1] = loops[i];
   }
 
-  /// Makes the destination ascend, and orders and merges the loops.
   void simplify() {
+    order();
+    depth = merge_loops(active(), arrays);
+  }
+
+  /// Makes the destination ascend, and orders the loops.
+  void order() {
     for (Loop& loop : active()) {
       if (loop.stride[0] >= 0) continue;
       for (std::size_t k = 0; k != arrays; ++k) {
@@ -75,7 +80,6 @@ struct BasicNest {
       }
     }
     order_loops(active(), arrays);
-    depth = merge_loops(active(), arrays);
   }
 };
 

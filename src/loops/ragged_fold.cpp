@@ -52,7 +52,8 @@ RaggedLoop find_loop(Folding folding, std::size_t level) {
 
 Index ragged_lanes(Folding folding, std::size_t level) { return find_loop(folding, level).lanes; }
 
-void fold_ragged(const Nest& nest, const RaggedRow& row, Folding folding, bool cold, std::size_t level) {
+void fold_ragged(const Nest& nest, const RaggedRow& row, Folding folding, bool cold,
+                 std::size_t level) {
   const auto count = static_cast<std::size_t>(std::ranges::count_if(nest.active(), is_tap<Loop>));
   std::array<Index, most_ragged_taps> offsets;
   std::size_t taps = 0;

@@ -1,8 +1,8 @@
 #pragma once
 
-// A fold of one array along rows whose ends lack some taps, as a merge of windows has. The vector at
-// each end is loaded where the tap does exist, and its lanes are then shifted into place. So a row
-// is one pass, and no load leaves a tap's own elements.
+// A fold of one array along rows whose ends lack some taps, as a merge of windows has. The vector
+// at each end is loaded where the tap does exist, and its lanes are then shifted into place. So a
+// row is one pass, and no load leaves a tap's own elements.
 
 #include "loops/reducer.hpp"
 
@@ -34,6 +34,7 @@ inline constexpr Index most_ragged_taps = 128;
 Index ragged_lanes(Folding folding, std::size_t level);
 
 /// `nest` is simplified, and has the loops outside the row. `cold` is as in `Operation`.
-void fold_ragged(const Nest& nest, const RaggedRow& row, Folding folding, bool cold, std::size_t level);
+void fold_ragged(const Nest& nest, const RaggedRow& row, Folding folding, bool cold,
+                 std::size_t level);
 
 }  // namespace pleat::detail

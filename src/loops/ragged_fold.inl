@@ -24,7 +24,8 @@ struct RaggedFold {
                           hn::TableLookupLanes(v, hn::IndicesFromVec(D(), inside)), nothing());
   }
 
-  /// Folds the vectors at `columns`, where every tap exists, and if `Ends` the row's first and last.
+  /// Folds the vectors at `columns`, where every tap exists, and if `Ends` the row's first and
+  /// last.
   template <bool Ends, std::size_t... Us>
   static HWY_INLINE void fold_block(const RaggedPlane& plane, Address in, Address out, Index first,
                                     Index last, std::index_sequence<Us...>) {
@@ -87,8 +88,8 @@ struct RaggedFold {
   }
 
   static void run(const RaggedPlane& plane) {
-    static constexpr std::array by_count{fold_rows<1>, fold_rows<2>, fold_rows<3>,
-                                         fold_rows<4>, fold_rows<5>, fold_rows<6>, fold_rows<7>};
+    static constexpr std::array by_count{fold_rows<1>, fold_rows<2>, fold_rows<3>, fold_rows<4>,
+                                         fold_rows<5>, fold_rows<6>, fold_rows<7>};
     const Index first = std::min(lanes, plane.row.end(0) - lanes);
     const Index end = std::max(plane.row.length - lanes, first + lanes);
     const Index rest = (end - first - lanes) % (block * lanes);

@@ -204,11 +204,11 @@ class Multiplier {
                   right_taps_.data(),
                   dense_out ? out + out_columns[0] : out,
                   out_rows_.data(),
-                  accumulate, reads_in_place() ? Right::in_place : Right::packing};
+                  accumulate,
+                  reads_in_place() ? Right::in_place : Right::packing};
       for (Index v = 0; v != vectors; ++v) {
         strip.right.data()[v] = right + right_columns.data()[v * lanes];
-        if (dense_run(right_columns.data() + v * lanes, lanes) != lanes)
-          strip.from = Right::packed;
+        if (dense_run(right_columns.data() + v * lanes, lanes) != lanes) strip.from = Right::packed;
       }
       for (Index v = 0; strip.from == Right::packed && v != vectors; ++v) {
         pack_right(right, right_columns.data() + v * lanes, right_panel_ + v * lanes);

@@ -102,8 +102,8 @@ void run_streaming(TileLoop loop, const Tile& tile, std::span<const Index> row, 
                    bool loop_streams) {
   const Streamer streamer(loop, tile, row, lanes);
   const Index row_bytes = tile.length * row[0];
-  const Address edges =
-      address_of(tile.out) | static_cast<Address>(tile.out_row_stride) | static_cast<Address>(row_bytes);
+  const Address edges = address_of(tile.out) | static_cast<Address>(tile.out_row_stride) |
+                        static_cast<Address>(row_bytes);
   if (loop_streams && edges % cache_line == 0) {
     Tile aligned = tile;
     aligned.stream = true;

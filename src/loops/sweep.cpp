@@ -213,7 +213,13 @@ Operation plain_fold(const Reducer& reducer, bool accumulate) {
 void sweep(Nest& nest, Operation operation) {
   const std::size_t level = current_level();
   SweepPlan plan;
-  switch (prepare_sweep(nest, operation, plan, level)) {
+  const SweepKind kind = prepare_sweep(nest, operation, plan, level);
+  run_sweep(kind, nest, operation, plan, level);
+}
+
+void run_sweep(SweepKind kind, const Nest& nest, const Operation& operation, const SweepPlan& plan,
+               std::size_t level) {
+  switch (kind) {
     case SweepKind::copy: {
       CopyNest plain = copy_nest(nest.data[0], nest.data[1], nest.element_bytes[0]);
       for (const Loop& loop : nest.active())
@@ -223,7 +229,8 @@ void sweep(Nest& nest, Operation operation) {
     case SweepKind::contraction:
       return contract(nest, operation.accumulate, operation.workspace);
     case SweepKind::ragged:
-      return fold_ragged(nest, *operation.ragged, operation.reducer->folding, operation.cold != 0, level);
+      return fold_ragged(nest, *operation.ragged, operation.reducer->folding, operation.cold != 0,
+                         level);
     case SweepKind::kernel:
       return Sweeper(nest, plan, operation, level).run();
   }

@@ -7,6 +7,7 @@
 #include "loops/nest.hpp"
 #include "loops/ragged_fold.hpp"
 #include "loops/reducer.hpp"
+#include "loops/steering.hpp"
 
 namespace pleat::detail {
 
@@ -26,6 +27,7 @@ struct Operation {
   std::uint32_t cold = 0;
   /// If set, the innermost loops of a plain fold, which the nest leaves out.
   const RaggedRow* ragged = nullptr;
+  const Steering* steering = nullptr;
 };
 
 /// Folds the values of one array.
@@ -33,6 +35,12 @@ Operation plain_fold(const Reducer& reducer, bool accumulate);
 
 /// Orders, merges and tiles the loops, and runs them.
 void sweep(Nest& nest, Operation operation);
+
+/// The statement of a kernel, which folds with `reducer` unless that is null.
+std::string describe_formula(const Token* formula, const Reducer* reducer);
+
+/// A comment for that statement.
+std::string describe_lanes(Index lanes, const char* scalar_function);
 
 /// The loops that `sweep` would run, as lines of text.
 std::string describe_sweep(Nest& nest, Operation operation, const std::string& indent);

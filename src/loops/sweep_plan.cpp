@@ -68,6 +68,10 @@ bool is_small(const Nest& nest) {
 }
 
 Row choose_row(const Nest& nest, const Operation& operation, Index lanes) {
+  if (operation.steering != nullptr) {
+    const std::size_t asked = operation.steering->vector_loop(nest);
+    if (asked != nest.depth) return row_from(nest, asked, lanes);
+  }
   Row best = row_from(nest, nest.depth - 1, lanes);
   // A small map is done sooner than a better row could be found.
   if (operation.reducer == nullptr && best.length >= lanes && (best.staged == 0 || is_small(nest)))
@@ -177,7 +181,8 @@ void choose_tile(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_te
   for (std::size_t i = row + 1; i-- != 0;) tile.grow(i, max_index);
   // A transposed operand is then read in whole cache lines.
   for (std::size_t i = 0; i != plan.first_tap; ++i) {
-    if (plan.tile[i] != nest.loops[i].extent && plan.tile[i] > 16) plan.tile[i] -= plan.tile[i] % 16;
+    if (plan.tile[i] != nest.loops[i].extent && plan.tile[i] > 16)
+      plan.tile[i] -= plan.tile[i] % 16;
   }
   if (plan.tile[row] != nest.loops[row].extent && plan.tile[row] > 4 * plan.least_row_extent) {
     plan.tile[row] -= plan.tile[row] % (2 * plan.least_row_extent);
@@ -195,7 +200,8 @@ Index count_taps(const Nest& nest) {
 
 /// The unrolled loop for a fold whose row is the last loop, if there is one.
 TileLoop unrolled_loop(const Nest& nest, const Operation& operation, std::size_t level) {
-  const bool is_plain = operation.reducer != nullptr && operation.kernel == &operation.reducer->bare;
+  const bool is_plain =
+      operation.reducer != nullptr && operation.kernel == &operation.reducer->bare;
   if (operation.accumulate || !(is_plain || operation.workspace != 0)) return nullptr;
   const auto& step = nest.loops[nest.depth - 1].stride;
   const bool stepped = step[1] == 2 * step[0];
@@ -285,7 +291,12 @@ SweepPlan plan_sweep(Nest& nest, Operation& operation, Index lanes, std::size_t 
 }  // namespace
 
 SweepKind prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, std::size_t level) {
-  nest.simplify();
+  if (operation.steering == nullptr) {
+    nest.simplify();
+  } else {
+    nest.order();
+    operation.steering->reorder(nest);
+  }
   if (operation.ragged != nullptr) return SweepKind::ragged;
   const bool has_taps = nest.depth != 0 && is_tap(nest.loops[nest.depth - 1]);
   if (operation.reducer != nullptr && !has_taps && !operation.accumulate) {

@@ -40,4 +40,8 @@ enum class SweepKind : std::uint8_t { copy, contraction, ragged, kernel };
 /// Makes every choice for a sweep. `plan` is set only for a kernel.
 SweepKind prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, std::size_t level);
 
+/// Carries out what `prepare_sweep` has chosen.
+void run_sweep(SweepKind kind, const Nest& nest, const Operation& operation, const SweepPlan& plan,
+               std::size_t level);
+
 }  // namespace pleat::detail

@@ -5,7 +5,6 @@
 
 #include "loops/copy.hpp"
 #include "schedule/schedule.hpp"
-#include "schedule/tasks.hpp"
 #include "support/threads.hpp"
 
 namespace pleat::detail {
@@ -16,34 +15,46 @@ constexpr double least_parallel_work = 1 << 18;
 
 }  // namespace
 
-void Schedule::run() {
+int Schedule::count_threads() {
+  if (in_parallel()) return 1;
+  if (choices_.threads != 0) return choices_.threads;
+  double work = 0;
+  for (const Entry* head : order_) {
+    if (heads_pass(*head))
+      work = std::max(work, static_cast<double>(head->footprint.volume()) * head->stage->cost);
+  }
+  return static_cast<int>(
+      std::clamp(work / least_parallel_work * 2, 1.0, static_cast<double>(num_threads())));
+}
+
+void Schedule::run(Tape* tape) {
   std::pmr::memory_resource& arena = graph_.arena();
   std::pmr::vector<std::shared_ptr<void>> temporaries(&arena);
   std::pmr::vector<Entry*> heads(&arena);
   Index bytes = 0;
   std::size_t slot_count = 0;
-  double work = 0;
   for (Entry* head : std::views::reverse(order_)) {
-    if (head != &root() && head->stored == nullptr) continue;
+    if (!heads_pass(*head)) continue;
     const Pass pass = lay_out(*head);
     bytes = std::max(bytes, pass.bytes);
     slot_count = std::max(slot_count, pass.slots);
-    work = std::max(work, static_cast<double>(head->footprint.volume()) * head->stage->cost);
     heads.push_back(head);
     if (head == &root()) continue;
     temporaries.push_back(allocate_buffer(head->footprint.volume() * head->stage->element_bytes));
     head->storage.data = address_of(temporaries.back().get());
+    if (tape != nullptr) tape->keep(temporaries.back());
   }
 
-  const auto threads = static_cast<std::size_t>(
-      std::clamp(work / least_parallel_work * 2, 1.0, static_cast<double>(available_threads())));
+  Evaluation shared = evaluation();
+  shared.tape = tape;
+  const auto threads = static_cast<std::size_t>(count_threads());
   std::pmr::vector<Slot> slots(threads * slot_count, &arena);
   std::pmr::vector<Worker> workers(&arena);
   workers.reserve(threads);
   const std::size_t all_bytes = threads * static_cast<std::size_t>(bytes);
   const Address scratch = all_bytes == 0 ? 0 : address_of(arena.allocate(all_bytes, cache_line));
   for (std::size_t thread = 0; thread != threads; ++thread) {
-    workers.emplace_back(entries_, std::span(slots).subspan(thread * slot_count, slot_count),
+    workers.emplace_back(shared, thread, std::span(slots).subspan(thread * slot_count, slot_count),
                          advance(scratch, static_cast<Index>(thread), bytes));
   }
   for (Entry* head : heads) run_pass(*head, workers);
@@ -52,17 +63,14 @@ void Schedule::run() {
 void Schedule::run_pass(Entry& head, std::span<Worker> workers) {
   const Index capacity = lay_out(head).capacity;
   const Placement to = target_of(head);
-  const Axes task = task_extents(head, to);
-  const Tiles tasks(head.footprint, task);
+  const Tasks tasks = tasks_of(head);
   for (Worker& worker : workers) worker.begin_pass(capacity, {});
   if (tasks.count() == 1) workers[0].begin_pass(capacity, workers);
-  parallel_for(static_cast<int>(workers.size()), tasks.count(),
-               [&](std::size_t thread, Index number) {
-                 const Region region = tasks[number];
-                 workers[thread].begin_task();
-                 workers[thread].compute(head, region, to.of(region, head.footprint));
-                 if (to.stream) finish_streaming();
-               });
+  Worker::run_tasks(workers, tasks.count(), [&](Worker& worker, Index number) {
+    const Region region = tasks[number];
+    worker.compute(head, region, to.of(region, head.footprint));
+    if (to.stream) finish_streaming();
+  });
 }
 
 }  // namespace pleat::detail

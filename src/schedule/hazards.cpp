@@ -3,7 +3,6 @@
 #include <ranges>
 
 #include "graph/body.hpp"
-#include "schedule/overlap.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -24,6 +23,18 @@ bool is_identity(const Link& link, const Body& body) {
     if (link.forms[axis].step != step) return false;
   }
   return true;
+}
+
+Layout layout_of(const Link& memory, const Body& body) {
+  const Form& address = memory.forms[0];
+  return {static_cast<Address>(address.origin), memory.element_bytes, body.loops.extents(),
+          address.step.data()};
+}
+
+bool reads_memory_of(const Layout& destination, const Body& body) {
+  return std::ranges::any_of(body.links, [&](const Link& link) {
+    return link.stage == nullptr && may_overlap(layout_of(link, body), destination);
+  });
 }
 
 class HazardFinder {
@@ -72,9 +83,7 @@ class HazardFinder {
         if (reads == Reads::in_place && !(aligned && is_identity(link, *body)))
           reads = Reads::elsewhere;
       } else {
-        const Form& address = link.forms[0];
-        const Layout read{static_cast<Address>(address.origin), link.element_bytes,
-                          body->loops.extents(), address.step.data()};
+        const Layout read = layout_of(link, *body);
         if (may_overlap(read, destination_)) {
           reads = aligned && coincide(read, destination_) ? Reads::in_place : Reads::elsewhere;
         }
@@ -93,6 +102,26 @@ class HazardFinder {
 
 bool avoid_hazards(Schedule& schedule, const Placement& to, std::pmr::memory_resource& arena) {
   return HazardFinder(schedule, to, arena).run();
+}
+
+void store_readers_of(std::span<const Layout> destinations, Schedule& schedule,
+                      std::pmr::memory_resource& arena) {
+  std::pmr::vector<bool> reads(schedule.entries().size(), &arena);
+  const auto is_reader = [&](const Input& input) -> bool {
+    return reads[schedule.entry(*input.stage).place];
+  };
+  for (const Entry* entry : std::views::reverse(schedule.entries())) {
+    const Stage& stage = *entry->stage;
+    const auto is_read = [&](const Layout& destination) {
+      return stage.body != nullptr && reads_memory_of(destination, *stage.body);
+    };
+    reads[entry->place] =
+        entry->stored == nullptr && (std::ranges::any_of(stage.inputs, is_reader) ||
+                                     std::ranges::any_of(destinations, is_read));
+  }
+  for (const Input& result : schedule.root().stage->inputs) {
+    if (is_reader(result)) Schedule::store(schedule.entry(*result.stage), "it reads a destination");
+  }
 }
 
 }  // namespace pleat::detail

@@ -2,8 +2,6 @@
 
 #include "schedule/schedule.hpp"
 
-#include "schedule/tasks.hpp"
-
 namespace pleat::detail {
 namespace {
 
@@ -16,9 +14,10 @@ constexpr std::size_t deepest_recursion = 32;
 
 }  // namespace
 
-Schedule::Schedule(Graph& graph, const Stage& root, const Placement& to)
+Schedule::Schedule(Graph& graph, const Stage& root, const Placement& to, const Choices& choices)
     : graph_(graph),
       to_(to),
+      choices_(choices),
       entries_(&graph.arena()),
       order_(&graph.arena()),
       members_(&graph.arena()),
@@ -123,6 +122,10 @@ Schedule::Pass Schedule::lay_out(Entry& head) {
 
 Placement Schedule::target_of(Entry& head) { return &head == &root() ? to_ : head.storage; }
 
+Tasks Schedule::tasks_of(Entry& head) {
+  return {head, target_of(head), &head == &root() ? &choices_ : nullptr};
+}
+
 Entry* Schedule::survey(Entry& head, std::string* text) {
   const Pass pass = lay_out(head);
   for (Entry* member : pass.members) {
@@ -131,13 +134,14 @@ Entry* Schedule::survey(Entry& head, std::string* text) {
   }
   survey_slots_.assign(pass.slots, Slot{});
   Survey survey{.text = text};
+  Evaluation dry_run = evaluation();
+  dry_run.survey = &survey;
   // Any address will do, as nothing is read or written.
-  Worker worker(entries_, survey_slots_, cache_line, &survey);
+  Worker worker(dry_run, 0, survey_slots_, cache_line);
   const Placement to = target_of(head);
-  const Axes task = task_extents(head, to);
-  const Tiles tasks(head.footprint, task);
+  const Tasks tasks = tasks_of(head);
   worker.begin_pass(pass.capacity, std::span(&worker, tasks.count() == 1 ? 1 : 0));
-  worker.for_each(head.footprint, tasks,
+  worker.for_each(head.footprint, tasks.tiles(),
                   [&](const Region& region) { worker.compute(head, region, to); });
   return survey.wasteful;
 }
@@ -145,7 +149,7 @@ Entry* Schedule::survey(Entry& head, std::string* text) {
 void Schedule::plan() {
   if (order_.size() == 1) return;
   for (Entry* head : order_) {
-    if (head != &root() && head->stored == nullptr) continue;
+    if (!heads_pass(*head)) continue;
     while (Entry* wasteful = survey(*head, nullptr))
       store(*wasteful, "it would be computed more than once");
     for (Entry* member : members_) member->earlier_work += member->work;

@@ -1,25 +1,31 @@
 #pragma once
 
 #include "graph/worker.hpp"
+#include "schedule/choices.hpp"
 
 namespace pleat::detail {
 
-/// The tile of a pass that one task computes. It does not depend on the number of threads, so
-/// neither does any result.
-inline Axes task_extents(const Entry& head, const Placement& to) {
-  constexpr double operations = 1 << 18;
-  constexpr double most_operations = 1 << 23;
-  // Below this many results, planning a tile takes as long as computing it.
-  constexpr double ample_results = 65536;
-  const Stage& stage = *head.stage;
-  const double results = std::max(
-      {operations / stage.cost, std::min(ample_results, most_operations / stage.cost), 1.0});
-  Axes task = choose_tile({head.footprint.extents(), head.footprint.rank, stage.grain, to.stride,
-                           static_cast<Index>(results)});
-  for (std::size_t axis = 0; axis != head.footprint.rank; ++axis) {
-    if (contains(stage.indivisible, axis)) task[axis] = head.footprint.extent[axis];
-  }
-  return task;
-}
+/// The boxes of a pass that threads take one at a time. They do not depend on the number of
+/// threads, so neither does any result.
+class Tasks {
+ public:
+  /// `choices` is null except for the pass that writes the destination.
+  Tasks(const Entry& head, const Placement& to, const Choices* choices);
+  Tasks(const Tasks&) = delete;
+  Tasks& operator=(const Tasks&) = delete;
+  ~Tasks() = default;
+
+  /// In row-major order.
+  const Tiles& tiles() const { return tiles_; }
+  Index count() const { return tiles_.count(); }
+  /// In the order of the hints.
+  Region operator[](Index number) const;
+
+ private:
+  const Region& whole_;
+  const Steering* steering_;
+  Axes extents_;
+  Tiles tiles_;
+};
 
 }  // namespace pleat::detail

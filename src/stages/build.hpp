@@ -56,6 +56,15 @@ const Stage& sliding_stage(Graph& graph, const Stage& input, const Reducer& redu
                            std::size_t axis, Index size, Index step, Identity identity,
                            bool costly);
 
+/// A stage, and where the whole of it goes.
+struct Target {
+  const Stage* stage;
+  Placement to;
+};
+
+/// Writes every target, in the tiles of the first. It leaves alone the placement that it is given.
+const Stage& together_stage(Graph& graph, std::span<const Target> targets);
+
 /// For each of `fine`, the axis of `coarse` of which it is a part. False if the cuts disagree.
 bool match_axes(Extents coarse, Extents fine, std::span<std::size_t> owners);
 

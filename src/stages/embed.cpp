@@ -87,6 +87,8 @@ class EmbedStage final : public Stage {
   void survey(Worker& worker, const Region& region, const Placement& to) const {
     const Region& all = worker.entry(*this).footprint;
     const Region needed = footprint(0, all);
+    worker.remark({"borders are filled apart: ",
+                   all.volume() - (needed.empty() ? 0 : needed.volume()), " cells"});
     if (needed.empty()) return;
     Region inner = footprint(0, region);
     if (inner.empty()) inner = {needed.rank, needed.origin, filled<max_axes>(1)};

@@ -16,7 +16,9 @@ class IndexedStage : public Stage {
   void fill(Worker& worker, const Region& region, const Placement& to) const final {
     if (worker.surveying()) return;
     Worker::Lease lease;
-    move_lines(worker, region, to, worker.fetch(*input_.stage, footprint(0, region), lease));
+    const Placement from = worker.fetch(*input_.stage, footprint(0, region), lease);
+    if (start_ != nullptr) worker.set(region, to.cached(), start_, element_bytes);
+    worker.perform([this, region, to, from] { move_lines(region, to, from); });
   }
 
  protected:
@@ -30,13 +32,15 @@ class IndexedStage : public Stage {
   }
   ~IndexedStage() = default;
 
-  virtual void move_lines(Worker& worker, const Region& region, const Placement& to,
+  virtual void move_lines(const Region& region, const Placement& to,
                           const Placement& from) const = 0;
 
   Input input_;
   std::size_t axis_;
   /// They belong to the expression, which outlives its graph.
   Extents indices_;
+  /// The value that each result has before `move_lines`, if it needs one.
+  const void* start_ = nullptr;
 };
 
 class GatherStage final : public IndexedStage {
@@ -69,8 +73,7 @@ class GatherStage final : public IndexedStage {
     }
   }
 
-  void move_lines(Worker& /*worker*/, const Region& region, const Placement& to,
-                  const Placement& from) const override {
+  void move_lines(const Region& region, const Placement& to, const Placement& from) const override {
     static constexpr std::array by_size{gather<1>, gather<2>, gather<4>, gather<8>, gather<16>};
     const auto code = by_size.data()[std::countr_zero(static_cast<unsigned>(element_bytes))];
     const Extents wanted = indices_.subspan(static_cast<std::size_t>(region.origin[axis_]),
@@ -88,14 +91,13 @@ class ScatterStage final : public IndexedStage {
       : IndexedStage("scatter", graph, input, axis, indices, result), type_(type) {
     indivisible = axis_bit(axis);
     must_store = "any index may add to any element";
-    lane_by_lane = true;
+    lane_by_lane = "two lanes may add to one element";
+    start_ = reducer_for({FoldKind::sum, type}).identity;
   }
 
  private:
-  void move_lines(Worker& worker, const Region& region, const Placement& to,
-                  const Placement& from) const override {
-    with_accumulator(type_, [&]<class T>(T zero) {
-      worker.set(region, to.cached(), &zero, element_bytes);
+  void move_lines(const Region& region, const Placement& to, const Placement& from) const override {
+    with_accumulator(type_, [&]<class T>(T) {
       for_each_lines(region, axis_, to, from, [&](const Lines& lines) {
         Address source = lines.from;
         for (const Index index : indices_) {

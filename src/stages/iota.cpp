@@ -11,13 +11,11 @@ class IotaStage final : public Stage {
   IotaStage(Graph& graph, Result result) : Stage("arange", graph.keep(result), bytes_of<Index>) {}
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
-    if (worker.surveying()) return;
-    const Index end = region.end(0);
-    const Index stride = to.stride[0];
-    Address at = to.data;
-    for (Index value = region.origin[0]; value != end; ++value, at = advance(at, 1, stride)) {
-      std::memcpy(pointer_to(at), &value, sizeof(value));
-    }
+    worker.perform(
+        [first = region.origin[0], end = region.end(0), data = to.data, stride = to.stride[0]] {
+          for (Index value = first; value != end; ++value)
+            std::memcpy(pointer_to(advance(data, value - first, stride)), &value, sizeof(value));
+        });
   }
 
   Region footprint(std::size_t /*input*/, const Region& region) const override { return region; }

@@ -200,6 +200,9 @@ class MergeStage final : public Stage {
     for (std::size_t axis = 0; axis != cells.rank; ++axis)
       tile.loops.set(axis, cells.origin[axis], cells.end(axis));
     const bool needs_clearing = choose_passes(tile);
+    worker.remark({tile.by_round != 0 ? "borders: each tap of some axes adds to its own cells"
+                                      : "borders are boxes of their own, each with all its taps",
+                   split != count_ ? "; the phases of the stride are interleaved at the end" : ""});
     if (split == count_) {
       if (needs_clearing) worker.set(cells, to.cached(), nothing, element_bytes);
       tile.to = needs_clearing ? to.cached() : to;
@@ -250,7 +253,7 @@ class MergeStage final : public Stage {
     const std::size_t phase = taps_.outputs + k;
     const Index stride = tile.sums.stride[q];
     const Phases::Options options{k == tile.split, contains(tile.by_round, k),
- k + 1 == count_ ? tile.ragged_lanes : 0};
+                                  k + 1 == count_ ? tile.ragged_lanes : 0};
     if (k != tile.split) {
       tile.to.stride[q] = wrapping_mul_add(stride, window.stride, 0);
       tile.to.stride[phase] = wrapping_mul_add(stride, window.dilation, 0);

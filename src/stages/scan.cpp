@@ -37,13 +37,13 @@ class ScanStage final : public Stage {
     grain = input.grain;
     indivisible = axis_bit(axis);
     must_store = "each running sum needs all before it";
-    lane_by_lane = true;
+    lane_by_lane = "each sum waits for the one before it";
     set_inputs({&input_, 1});
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     worker.fill(*input_.stage, region, to.cached());
-    if (!worker.surveying()) scan(region, to);
+    worker.perform([this, region, to] { scan(region, to); });
   }
 
   Region footprint(std::size_t /*input*/, const Region& region) const override { return region; }

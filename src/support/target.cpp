@@ -1,12 +1,16 @@
 // Asks Highway's own dispatcher for the target, so `hwy::DisableTargets` steers pleat too.
 
+#include "support/target.hpp"
+
 #include <hwy/targets.h>
 
 #include <atomic>
-#include <pleat/kernel/abi.hpp>
 
 namespace pleat::detail {
 namespace {
+
+/// `level_count` stands for none.
+thread_local std::size_t forced_level = level_count;
 
 std::size_t detect_level() {
   const auto supported = hwy::SupportedTargets();
@@ -17,7 +21,12 @@ std::size_t detect_level() {
 
 }  // namespace
 
+LevelScope::LevelScope(std::size_t level) : before_(std::exchange(forced_level, level)) {}
+
+LevelScope::~LevelScope() { forced_level = before_; }
+
 std::size_t current_level() {
+  if (forced_level != level_count) return forced_level;
   // Detection is slow, so it runs again only once Highway has reset or changed its own choice.
   static std::atomic<std::size_t> known{0};
   const hwy::ChosenTarget& chosen = hwy::GetChosenTarget();

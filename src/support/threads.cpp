@@ -4,6 +4,8 @@
 #include <atomic>
 #include <pleat/plan/run.hpp>
 
+#include "support/target.hpp"
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -32,21 +34,24 @@ int num_threads() {
 
 namespace detail {
 
-int available_threads() {
 #ifdef _OPENMP
-  if (omp_in_parallel() != 0) return 1;
+bool in_parallel() { return omp_in_parallel() != 0; }
+bool has_threads() { return true; }
+#else
+bool in_parallel() { return false; }
+bool has_threads() { return false; }
 #endif
-  return num_threads();
-}
 
 void parallel_for([[maybe_unused]] int threads, Index count,
                   FunctionRef<void(std::size_t, Index)> task) {
 #ifdef _OPENMP
   if (threads > 1 && count > 1) {
+    const std::size_t level = current_level();
     // Long runs keep each thread's memory in order; several runs a thread even out the load.
     [[maybe_unused]] const Index run = std::max<Index>(1, count / (Index{8} * threads));
 #pragma omp parallel for num_threads(threads) schedule(dynamic, run)
     for (Index index = 0; index < count; ++index) {
+      const LevelScope scope(level);
       task(static_cast<std::size_t>(omp_get_thread_num()), index);
     }
     return;

@@ -6,10 +6,14 @@
 
 namespace pleat::detail {
 
-/// The threads that an evaluation started here may use: one, inside a parallel region.
-int available_threads();
+/// Inside a parallel region, an evaluation stays on the caller's thread.
+bool in_parallel();
 
-/// Calls `task(thread, index)` for each index below `count`. Tasks must not throw.
+/// Whether this build can use more than one thread.
+bool has_threads();
+
+/// Calls `task(thread, index)` for each index below `count`. Tasks must not throw. They run on the
+/// caller's Highway target.
 void parallel_for(int threads, Index count, FunctionRef<void(std::size_t, Index)> task);
 
 }  // namespace pleat::detail

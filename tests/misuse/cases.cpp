@@ -3,6 +3,7 @@
 #include <pleat/pleat.hpp>
 
 namespace pl = pleat;
+using namespace pl::literals;
 
 void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<float, 2>& view,
             [[maybe_unused]] pl::View<const float, 2>& constant,
@@ -51,5 +52,26 @@ void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<
   pl::conv(a, a);
 #elif CASE == 22  // => more axes than the destination
   a.select(0, 0) = a + a;
+#elif CASE == 23  // => a start and a length within it
+  pl::fixed<2, 3>(a).narrow(1_c, 2_c, 2_c);
+#elif CASE == 24  // => do not broadcast
+  pl::fixed<pl::dynamic, 3>(a) + pl::fixed<2, 4>(a);
+#elif CASE == 25  // => do not broadcast to the destination's
+  pl::FixedTensor<float, 2, 2> b = pl::fixed<pl::dynamic, 3>(a);
+#elif CASE == 26  // => constant axes of a reduction
+  a.sum(2_c);
+#elif CASE == 27  // => does not fit the constant extents
+  pl::windows(pl::fixed<2, 2>(a), pl::constant<pl::Window<2>{.kernel = 3}>);
+#elif CASE == 28  // => do not hold the elements
+  pl::fixed<2, 3>(a).reshape(boost::hana::make_tuple(4_c, -1_c));
+#elif CASE == 29  // => differ along the summed axis
+  pl::matmul(pl::fixed<2, 3>(a), pl::fixed<2, 3>(a));
+#elif CASE == 30  // => needs a VectorCode
+  pl::vector_map(std::plus{}, a, a);
+#elif CASE == 31  // => cannot keep a FixedTensor alive
+  pl::FixedTensor<float, 2, 2> b;
+  pl::prepare(b, a);
+#elif CASE == 32  // => one value for each destination
+  pl::assign(std::tie(a, view), std::tuple{1});
 #endif
 }

@@ -7,10 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SOURCE = Path(__file__).with_name("cases.cpp")
+# One target parses in a third of the time.
+FLAGS = ["-fsyntax-only", "-DPLEAT_STATIC_DISPATCH"]
 
 
 def compile_case(number):
-    command = [*sys.argv[1:], "-std=c++20", "-fsyntax-only", f"-DCASE={number}", str(SOURCE)]
+    command = [*sys.argv[1:], "-std=c++20", *FLAGS, f"-DCASE={number}", str(SOURCE)]
     return subprocess.run(command, capture_output=True, text=True, check=False).stderr
 
 

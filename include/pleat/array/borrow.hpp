@@ -2,7 +2,7 @@
 
 // Views of memory that the caller owns and keeps alive.
 
-#include <pleat/array/view.hpp>
+#include <pleat/array/fixed_tensor.hpp>
 
 namespace pleat {
 namespace detail {
@@ -60,7 +60,36 @@ auto borrow(Source&& source, const detail::BracedList<N>& sizes) {
   return borrow(std::forward<Source>(source), detail::to_shape(sizes));
 }
 
+/// The view's type knows the constant sizes.
+template <class Source, detail::IndexArgument... Is>
+auto borrow(Source&& source, const detail::IndexTuple<Is...>& sizes) {
+  return detail::with_layout<detail::row_major_layout(detail::checked_sizes<Is...>())>(
+      borrow(std::forward<Source>(source), detail::to_shape(sizes)));
+}
+
+template <class T, detail::IndexArgument... Is, detail::IndexArgument... Steps>
+auto borrow(T* data, const detail::IndexTuple<Is...>& sizes,
+            const boost::hana::tuple<Steps...>& strides) {
+  constexpr std::size_t rank = sizeof...(Is);
+  constexpr Shape<rank> extents = detail::checked_sizes<Is...>();
+  constexpr bool complete = detail::all_known(extents) && (detail::IndexConstant<Steps> && ...);
+  constexpr Shape<rank> steps =
+      complete ? detail::exactly<rank>(detail::known_sizes<Steps...>) : Shape<rank>{};
+  return detail::with_layout<detail::KnownLayout<rank>{extents, steps, complete}>(
+      borrow(data, detail::to_shape(sizes), detail::to_shape(strides)));
+}
+
+template <detail::FixedArray A>
+auto borrow(A&& array) {
+  static_assert(std::is_lvalue_reference_v<A>,
+                "pleat: a view of a temporary container would dangle");
+  using Known = detail::Facts<std::remove_cvref_t<A>::facts>;
+  return View<std::remove_pointer_t<decltype(array.data())>, detail::rank_of<A>, Known>(
+      array.leaf(), {array.begin(), array.end()});
+}
+
 template <detail::ContiguousRange R>
+  requires(!detail::FixedArray<R>)
 auto borrow(R&& range) {
   const Shape<1> sizes{static_cast<Index>(std::ranges::size(range))};
   return borrow(std::forward<R>(range), sizes);

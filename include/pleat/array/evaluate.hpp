@@ -3,7 +3,7 @@
 // From an expression to the scheduler, with the checks of an assignment.
 
 #include <pleat/plan/build.hpp>
-#include <pleat/plan/run.hpp>
+#include <pleat/plan/inlined.hpp>
 
 namespace pleat::detail {
 
@@ -49,20 +49,60 @@ constexpr bool check_assignable() {
   }
 }
 
-/// Calls `run(destination, table)` for the assignment of `value`.
-template <class T, std::size_t N, class X, class Run>
-auto with_assignment(const Strided<T, N>& destination, const X& value, Run run) {
-  const auto& tree = as<T>(value);
-  if (!broadcasts_to(tree.sizes(), destination.shape)) {
-    fail("assign", {"a value of sizes ", tree.sizes(), " does not broadcast to the destination's ",
-                    destination.shape});
+template <std::size_t M, std::size_t N>
+void check_broadcast(const Shape<M>& sizes, const Shape<N>& destination) {
+  if (!broadcasts_to(sizes, destination)) {
+    fail("assign",
+         {"a value of sizes ", sizes, " does not broadcast to the destination's ", destination});
   }
-  return run(memory_of(destination), table_of(tree, destination.shape).fused());
+}
+
+template <class T, class X>
+using TreeAs = std::remove_cvref_t<decltype(as<T>(std::declval<const X&>()))>;
+
+/// Whether this assignment of a tree takes the loops that `inlines_when_dense` speaks of.
+template <class Tree, class T, std::size_t N>
+bool is_dense_match(const Strided<T, N>& destination) {
+  return destination.shape == tree_extents<Tree> &&
+         is_row_major(destination.shape, destination.strides);
 }
 
 template <class T, std::size_t N, class X>
 void assign_to(const Strided<T, N>& destination, const X& value) {
-  if constexpr (check_assignable<T, N, X>()) with_assignment(destination, value, assign_fused);
+  if constexpr (check_assignable<T, N, X>()) {
+    using Tree = TreeAs<T, X>;
+    const auto& tree = as<T>(value);
+    if constexpr (Tree::rank == N && inlines_when_dense<Tree>()) {
+      if (is_dense_match<Tree>(destination))
+        return assign_inlined<row_major_layout(tree_extents<Tree>)>(
+            const_cast<T*>(destination.data), tree);
+    }
+    check_broadcast(tree.sizes(), destination.shape);
+    assign_fused(memory_of(destination), table_of(tree, destination.shape).fused());
+  }
+}
+
+template <auto Layout, class T, class X>
+constexpr bool check_known_assignable() {
+  if constexpr (check_assignable<T, Layout.extents.size(), X>()) {
+    constexpr bool fits = may_broadcast_to(tree_extents<TreeAs<T, X>>, Layout.extents);
+    static_assert(fits,
+                  "pleat: the constant extents of the value do not broadcast to the destination's");
+    return fits;
+  } else {
+    return false;
+  }
+}
+
+/// For a destination whose type knows `Layout`. `leaf` gives its memory if a plan needs it.
+template <auto Layout, class T, class X, class Leaf>
+[[gnu::always_inline]] inline void assign_to_known(T* data, const X& value, const Leaf& leaf) {
+  if constexpr (!check_known_assignable<Layout, T, X>()) {
+  } else if constexpr (inlines_at<Layout, TreeAs<T, X>>()) {
+    assign_inlined<Layout>(data, as<T>(value));
+  } else {
+    assign_to(leaf(), value);
+  }
 }
 
 template <class T, std::size_t N, class E>
@@ -73,12 +113,16 @@ void read_box(const Strided<T, N>& destination, const E& tree, const Shape<N>& o
 template <class E>
 ValueOf<E> read_element(const E& tree, const Shape<E::rank>& index) {
   ValueOf<E> value{};
+  if constexpr (E::rank == 0 && inlines_when_dense<E>()) {
+    assign_inlined<row_major_layout(Shape<0>{})>(&value, tree);
+    return value;
+  }
   read_box(Strided<ValueOf<E>, E::rank>(&value, filled<E::rank>(1), {}, nullptr), tree, index);
   return value;
 }
 
 /// The checked coordinates of `e(indices...)`.
-template <std::size_t N, std::integral... Is>
+template <std::size_t N, IndexArgument... Is>
 Shape<N> element_index(const Shape<N>& sizes, Is... indices) {
   static_assert(sizeof...(Is) == N, "pleat: an element needs one index for each axis");
   Shape<N> index{};

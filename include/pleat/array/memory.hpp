@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pleat/array/evaluate.hpp>
+#include <pleat/array/outputs.hpp>
 #include <pleat/geometry/strides.hpp>
 
 namespace pleat::detail {
@@ -53,7 +53,20 @@ class Memory : public ExpressionBase<Derived> {
   template <class X>
   void write(const X& value) const {
     static_assert(!std::is_const_v<T>, "pleat: cannot write through a view of const elements");
-    if constexpr (!std::is_const_v<T>) assign_to(leaf(), value);
+    if constexpr (std::is_const_v<T>) {
+    } else if constexpr (WithFacts<Derived>) {
+      assign_to_known<Derived::facts>(first(), value, [this] { return leaf(); });
+    } else {
+      assign_to(leaf(), value);
+    }
+  }
+
+  template <class X>
+  void write(const X& value, const Hints& hints) const {
+    static_assert(!std::is_const_v<T>, "pleat: cannot write through a view of const elements");
+    if constexpr (!std::is_const_v<T> && check_assignable<value_type, N, X>())
+      with_outputs(std::tuple{Assignment(leaf(), as<value_type>(value))},
+                   [&](const auto& outputs) { assign_outputs(outputs, hints); });
   }
 
   Strided<value_type, N> leaf_;
@@ -64,5 +77,9 @@ concept InMemory = Expression<E> && requires(E e) {
   e.data();
   e.strides();
 };
+
+/// What an assignment can write: `InMemory`, or a `FixedTensor`.
+template <class E>
+concept Destination = InMemory<E> || (Expression<E> && WithFacts<E>);
 
 }  // namespace pleat::detail

@@ -21,6 +21,8 @@ Strided<T, N> allocate(const Shape<N>& sizes) {
   return allocate<T>(sizes, row_major_strides(sizes));
 }
 
+struct Unfilled {};
+
 template <class R>
 concept ScalarRange = requires(R& range) {
   std::ranges::end(range);
@@ -48,6 +50,9 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
   }
   template <std::size_t M>
   explicit Tensor(const detail::BracedList<M>& sizes) : Tensor(detail::to_shape(sizes)) {}
+  template <detail::IndexArgument... Is>
+  explicit Tensor(const detail::IndexTuple<Is...>& sizes) : Tensor(detail::to_shape(sizes)) {}
+
   /// Keeps `Tensor({5})` from meaning a copy of a tensor made from the number 5.
   template <std::integral I>
   explicit Tensor(const I (&sizes)[1]) : Tensor(Shape<1>{detail::AnyInteger(sizes[0])}) {}
@@ -77,6 +82,9 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
   template <std::size_t M, detail::ScalarRange R = std::initializer_list<T>>
   Tensor(const detail::BracedList<M>& sizes, R&& values)
       : Tensor(detail::to_shape(sizes), std::forward<R>(values)) {}
+
+  /// For the library's own use.
+  Tensor(detail::Unfilled /*tag*/, const Shape<N>& sizes) : Base(detail::allocate<T>(sizes)) {}
 
   template <Expression E>
   Tensor(const E& value) : Base(evaluated(value)) {}
@@ -113,17 +121,23 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
     return *this;
   }
 
+  template <detail::Argument X>
+  Tensor& assign(const X& value, const Hints& hints) {
+    this->write(value, hints);
+    return *this;
+  }
+
   void swap(Tensor& other) noexcept { std::swap(this->leaf_, other.leaf_); }
   friend void swap(Tensor& a, Tensor& b) noexcept { a.swap(b); }
 
   T* data() { return this->first(); }
   const T* data() const { return this->first(); }
 
-  template <std::integral... Is>
+  template <detail::IndexArgument... Is>
   T& operator()(Is... indices) {
     return this->element(indices...);
   }
-  template <std::integral... Is>
+  template <detail::IndexArgument... Is>
   const T& operator()(Is... indices) const {
     return this->element(indices...);
   }

@@ -6,24 +6,33 @@
 namespace pleat {
 
 /// A pointer, sizes and strides. Like a pointer, a const view can write; a view of `const T`
-/// cannot.
-template <class T, std::size_t N>
-class View : public detail::Memory<View<T, N>, T, N> {
-  using Base = detail::Memory<View<T, N>, T, N>;
+/// cannot. Constant arguments give a view whose `Known` holds what they tell; it converts to a
+/// plain one.
+template <class T, std::size_t N, class Known = detail::NoFacts>
+class View : public detail::Memory<View<T, N, Known>, T, N>, public Known {
+  using Base = detail::Memory<View<T, N, Known>, T, N>;
+  static constexpr bool is_plain = !detail::WithFacts<Known>;
   using Value = std::remove_const_t<T>;
   using Cursor = detail::ElementCursor<T, N>;
 
  public:
   using iterator = detail::Iterator<Cursor>;
 
-  View() = default;
+  View()
+    requires is_plain
+  = default;
   View(const View&) = default;
-  View(View&& other) noexcept { swap(other); }
+  // Any other view is copied instead, as it may never be empty.
+  View(View&& other) noexcept
+    requires is_plain
+  {
+    swap(other);
+  }
   ~View() = default;
 
   /// From a `Tensor`, or from a view that can write.
   template <detail::InMemory E>
-    requires(detail::rank_of<E> == N && !std::same_as<std::remove_cvref_t<E>, View> &&
+    requires(is_plain && detail::rank_of<E> == N && !std::same_as<std::remove_cvref_t<E>, View> &&
              std::convertible_to<decltype(std::declval<E&>().data()), T*>)
   View(E&& source) : View(source.leaf(), source.bounds()) {}
 
@@ -47,11 +56,18 @@ class View : public detail::Memory<View<T, N>, T, N> {
     return *this;
   }
 
-  // NOLINTBEGIN(*-unhandled-self-assignment): these write
-  // elements.
+  template <detail::Argument X>
+  const View& assign(const X& value, const Hints& hints) const {
+    this->write(value, hints);
+    return *this;
+  }
+
+  // NOLINTBEGIN(*-unhandled-self-assignment): these write elements.
   template <detail::Argument X>
   const View& operator=(const X& value) const& {
-    if constexpr (requires { []<class U, std::size_t M>(const View<U, M>&) {}(value); }) {
+    if constexpr (requires {
+                    []<class U, std::size_t M, class K>(const View<U, M, K>&) {}(value);
+                  }) {
       static_assert(sizeof(X) == 0,
                     "pleat: = from a View to a named View is ambiguous; use assign to copy the "
                     "elements, or rebind to change the handle");
@@ -70,7 +86,7 @@ class View : public detail::Memory<View<T, N>, T, N> {
 
   T* data() const { return this->first(); }
 
-  template <std::integral... Is>
+  template <detail::IndexArgument... Is>
   T& operator()(Is... indices) const {
     return this->element(indices...);
   }
@@ -93,6 +109,28 @@ namespace detail {
 template <InMemory E, class T, std::size_t N>
 auto view_like(E& e, Strided<T, N> leaf) {
   return View<std::remove_pointer_t<decltype(e.data())>, N>(std::move(leaf), e.bounds());
+}
+
+/// The same view or expression, with a layout that has been checked to be this.
+template <auto Layout, Expression E>
+auto with_layout(E&& e) {
+  if constexpr (!InMemory<E>) {
+    return with_extents<Layout.extents>(tree_of(std::forward<E>(e)));
+  } else if constexpr (Layout.extents == filled<rank_of<E>>(dynamic) && !Layout.has_strides) {
+    return view_like(e, e.leaf());
+  } else {
+    return View<std::remove_pointer_t<decltype(e.data())>, rank_of<E>, Facts<Layout>>(e.leaf(),
+                                                                                      e.bounds());
+  }
+}
+
+template <class E>
+constexpr KnownLayout<rank_of<E>> known_layout() {
+  if constexpr (WithFacts<E>) {
+    return std::remove_cvref_t<E>::facts;
+  } else {
+    return {known_extents<E>};
+  }
 }
 
 }  // namespace detail

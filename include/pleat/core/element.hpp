@@ -36,6 +36,9 @@ namespace detail {
 template <class T>
 inline constexpr Index bytes_of = static_cast<Index>(sizeof(T));
 
+/// An array up to this size is copied, and computed, in vectors of 16 bytes when it is inlined.
+inline constexpr std::size_t most_bytes_in_registers = 256;
+
 template <class T>
 struct RealPart : std::type_identity<T> {};
 template <class T>

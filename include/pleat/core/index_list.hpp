@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleat/core/constant.hpp>
 #include <pleat/core/error.hpp>
 
 namespace pleat::detail {
@@ -13,6 +14,8 @@ struct AnyInteger {
     }
   }
 
+  template <IndexConstant C>
+  constexpr AnyInteger(C /*number*/) : AnyInteger(C::value) {}
   constexpr operator Index() const { return value; }
 
   Index value;
@@ -27,6 +30,11 @@ constexpr Shape<N> to_shape(const BracedList<N>& list) {
   Shape<N> result{};
   for (std::size_t i = 0; i != N; ++i) result[i] = list[i].value;
   return result;
+}
+
+template <IndexArgument... Is>
+constexpr Shape<sizeof...(Is)> to_shape(const hana::tuple<Is...>& list) {
+  return hana::unpack(list, [](Is... each) { return Shape<sizeof...(Is)>{AnyInteger(each)...}; });
 }
 
 /// `sizes` as a `Shape<N>`. A wrong length gives this one message and no further errors.
@@ -44,7 +52,9 @@ constexpr Shape<N> exactly(const Shape<M>& sizes) {
 template <std::size_t N>
 struct MatchingList {
   constexpr MatchingList(const Shape<N>& list) : values(list) {}
-  template <std::integral... Is>
+  template <IndexArgument... Is>
+  constexpr MatchingList(const hana::tuple<Is...>& list) : values(exactly<N>(to_shape(list))) {}
+  template <IndexArgument... Is>
   constexpr MatchingList(Is... each)
       : values(exactly<N>(Shape<sizeof...(Is)>{AnyInteger(each)...})) {}
 

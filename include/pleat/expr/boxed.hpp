@@ -14,6 +14,7 @@ struct Boxed : ExpressionBase<Boxed<T, N, InTrace>> {
   static constexpr std::size_t rank = N;
   static constexpr std::size_t leaf_count = 1;
   static constexpr std::size_t node_count = 1;
+  static constexpr bool has_facts = false;
 
   Boxed(const Shape<N>& extents, std::shared_ptr<const Box> held)
       : shape(extents), box(std::move(held)) {}

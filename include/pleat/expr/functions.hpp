@@ -85,6 +85,19 @@ inline constexpr bool is_map = false;
 template <class F>
 inline constexpr bool is_map<Map<F>> = true;
 
+/// The user's vector code.
+template <class Operation>
+struct VectorMap {
+  static constexpr const char* name = [] {
+    if constexpr (requires { Operation::name; }) {
+      return Operation::name;
+    } else {
+      return "vector_map";
+    }
+  }();
+  Operation operation;
+};
+
 /// The functions that a reduction can fold with.
 template <class Fn>
 concept Reducer = OneOf<Fn, Add, Multiply, Maximum, Minimum>;

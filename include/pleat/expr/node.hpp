@@ -22,8 +22,6 @@ concept Expression = requires {
 
 namespace detail {
 
-namespace hana = boost::hana;
-
 template <class E>
 using ValueOf = typename std::remove_cvref_t<E>::value_type;
 
@@ -50,10 +48,13 @@ struct Node : ExpressionBase<Node<Op, T, N, Children...>> {
       (Children::leaf_count + ... + 0) == 0 && std::derived_from<Op, StageOp>
           ? 1
           : (Children::leaf_count + ... + 0);
+  /// Some constant lies in the tree. Without one, none of the work on constants is compiled.
+  static constexpr bool has_facts = (Children::has_facts || ... || WithFacts<Op>);
   static constexpr std::size_t node_count = (Children::node_count + ... + 1);
 
-  Node(Op primitive, const Shape<N>& extents, Children... inputs)
-      : op(std::move(primitive)), shape(extents), children(std::move(inputs)...) {}
+  template <class... Inputs>
+  Node(Op primitive, const Shape<N>& extents, Inputs&&... inputs)
+      : op(std::move(primitive)), shape(extents), children(std::forward<Inputs>(inputs)...) {}
 
   // Assigning to a temporary, as in `a.reshape(...) = b.reshape(...)`, would silently write
   // nothing.
@@ -70,6 +71,17 @@ struct Node : ExpressionBase<Node<Op, T, N, Children...>> {
   hana::basic_tuple<Children...> children;
 };
 
+template <class T, class Op, std::size_t N, class... Inputs>
+auto plain_node(Op op, const Shape<N>& sizes, Inputs&&... inputs) {
+  return Node<Op, T, N, std::remove_cvref_t<Inputs>...>(std::move(op), sizes,
+                                                        std::forward<Inputs>(inputs)...);
+}
+
+template <class T, std::size_t N = 0>
+auto constant_node(T value, const Shape<N>& sizes = {}) {
+  return plain_node<T>(op::Constant<T>{value}, sizes);
+}
+
 template <class E>
 concept TreeNode = requires { typename std::remove_cvref_t<E>::Primitive; };
 
@@ -81,6 +93,9 @@ decltype(auto) input_of(E&& node) {
   return hana::at_c<0>(std::forward<E>(node).children);
 }
 
+template <TreeNode E, std::size_t I = 0>
+using InputOf = std::remove_cvref_t<decltype(hana::at_c<I>(std::declval<E>().children))>;
+
 /// A leaf that reads memory, and keeps it alive unless it is borrowed.
 template <class T, std::size_t N>
 struct Strided : ExpressionBase<Strided<T, N>> {
@@ -89,6 +104,7 @@ struct Strided : ExpressionBase<Strided<T, N>> {
   static constexpr std::size_t rank = N;
   static constexpr std::size_t leaf_count = 1;
   static constexpr std::size_t node_count = 1;
+  static constexpr bool has_facts = false;
 
   Strided() = default;
   Strided(const T* first, const Shape<N>& extents, const Shape<N>& steps,
@@ -113,6 +129,10 @@ template <Expression E>
 decltype(auto) tree_of(E&& e) {
   if constexpr (requires { typename std::remove_cvref_t<E>::Trace; }) {
     return std::forward<E>(e);
+  } else if constexpr (requires { e.held(); }) {
+    return e.held();
+  } else if constexpr (WithFacts<E>) {
+    return plain_node<ValueOf<E>>(op::Fixed<std::remove_cvref_t<E>::facts>{}, e.sizes(), e.leaf());
   } else {
     return std::forward<E>(e).leaf();
   }

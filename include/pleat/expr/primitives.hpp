@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <pleat/expr/functions.hpp>
+#include <pleat/geometry/known.hpp>
 #include <pleat/geometry/window.hpp>
 #include <vector>
 
@@ -23,6 +24,17 @@ template <fn::Reducer F>
 struct FoldOp : StageOp {
   using Fn = F;
 };
+
+/// A base for a type of which the compiler knows more: its extents, at least.
+template <auto Value>
+struct Facts {
+  static constexpr auto facts = Value;
+};
+
+struct NoFacts {};
+
+template <class T>
+concept WithFacts = requires { std::remove_cvref_t<T>::facts; };
 
 namespace op {
 
@@ -123,6 +135,14 @@ struct Variable {};
 template <class Trace>
 struct Detach {};
 
+/// States the `KnownLayout` of its input. It computes nothing.
+template <auto Layout>
+struct Fixed : Facts<Layout> {};
+
+/// `Op` with constant arguments: a `KnownMove` or a `KnownFold`.
+template <class Op, auto Value>
+struct Known : Op, Facts<Value> {};
+
 }  // namespace op
 
 template <class Op>
@@ -142,8 +162,13 @@ inline constexpr bool is_select = false;
 template <std::size_t M>
 inline constexpr bool is_select<op::Select<M>> = true;
 
+template <class Op, auto Value>
+inline constexpr bool is_select<op::Known<Op, Value>> = is_select<Op>;
+
 template <class Op>
 inline constexpr bool is_marker = false;
+template <auto Layout>
+inline constexpr bool is_marker<op::Fixed<Layout>> = true;
 template <class Trace, std::size_t Input>
 inline constexpr bool is_marker<op::Variable<Trace, Input>> = true;
 template <class Trace>

@@ -14,6 +14,8 @@ struct Coordinate {
   Index tap_step = 0;
   std::uint8_t axis = 0;
   std::uint8_t tap_axis = 0;
+
+  friend constexpr bool operator==(const Coordinate&, const Coordinate&) = default;
 };
 
 constexpr Coordinate along(std::size_t axis, Index origin = 0, Index step = 1) {

@@ -10,13 +10,17 @@ struct PerAxis {
   /// Marks a field of a window that is left to its default.
   constexpr PerAxis() = default;
   constexpr PerAxis(const Shape<K>& each) : values(each), given(true) {}
-  constexpr PerAxis(std::integral auto all)
+  constexpr PerAxis(detail::IndexArgument auto all)
       : PerAxis(detail::filled<K>(detail::AnyInteger(all).value)) {}
 
-  template <std::integral... Is>
+  template <detail::IndexArgument... Is>
     requires(sizeof...(Is) > 1)
   constexpr PerAxis(Is... each)
       : PerAxis(detail::exactly<K>(Shape<sizeof...(Is)>{detail::AnyInteger(each).value...})) {}
+
+  template <detail::IndexArgument... Is>
+  constexpr PerAxis(const detail::IndexTuple<Is...>& each)
+      : PerAxis(detail::exactly<K>(detail::to_shape(each))) {}
 
   constexpr Index operator[](std::size_t axis) const { return values[axis]; }
   constexpr operator const Shape<K>&() const { return values; }

@@ -36,7 +36,7 @@ class Backward {
       return hana::basic_tuple<>{};
     } else if constexpr (PointwiseNode<E>) {
       return through_arguments<Stretched>(node, g);
-    } else if constexpr (requires { requires is_select<PrimitiveOf<E>>; }) {
+    } else if constexpr (SelectNode<E>) {
       const auto& x = input_of(node);
       return down(x, unselected(as<ValueOf<E>>(g), Move{node.shape, node.op.source}, x.sizes()));
     } else if constexpr (Stretched) {
@@ -94,8 +94,8 @@ class Backward {
         constexpr bool others_have_axes = (Xs::rank + ...) != X::rank;
         return this->template down < Stretched ||
                others_have_axes > (x, hana::unpack(node.children, [&](const Xs&... xs) {
-                                     return pleat::cast<ValueOf<X>>(
-                                         derivative<K::value>(Fn{}, g, value(node), value(xs)...));
+                                     return pleat::cast<ValueOf<X>>(derivative<K::value>(
+                                         node.op.fn, g, value(node), value(xs)...));
                                    }));
       }
     });

@@ -5,6 +5,7 @@
 // PyTorch.
 
 #include <pleat/ops/maths.hpp>
+#include <tuple>
 
 namespace pleat::detail {
 
@@ -135,6 +136,21 @@ auto derivative(fn::Remainder, const auto& g, const auto&, const auto& a, const 
     return g;
   } else {
     return -g * pleat::floor_divide(a, b);
+  }
+}
+
+template <std::size_t K, class Operation, class... Xs>
+auto derivative(const fn::VectorMap<Operation>& fn, const auto& g, const auto&, const Xs&... xs) {
+  constexpr bool has_rule = requires { fn.operation.derivative(xs...); };
+  static_assert(
+      has_rule,
+      "pleat: this operation of vector_map needs a member `derivative` to be differentiated");
+  if constexpr (!has_rule) {
+    return g;
+  } else if constexpr (sizeof...(Xs) == 1) {
+    return g * fn.operation.derivative(xs...);
+  } else {
+    return g * std::get<K>(fn.operation.derivative(xs...));
   }
 }
 

@@ -57,11 +57,18 @@ inline constexpr std::size_t level_count = 3;
 /// The best level that Highway allows on this CPU.
 std::size_t current_level();
 
+/// One step of a term, in prefix order. An operand has no name.
+struct Token {
+  const char* name;
+  std::size_t arguments;
+};
+
 struct Kernel {
   std::array<Loops, level_count> loops;
   Index result_bytes = 0;
   /// The name of a function that runs lane by lane, if there is one.
   const char* scalar_function = nullptr;
+  const Token* formula = nullptr;
 };
 
 }  // namespace pleat::detail

@@ -1,7 +1,21 @@
 // Computes one vector of a term. Everything here inlines into the loop, so nothing leaves
 // registers.
 
+namespace pleat::simd::PLEAT_TARGET {
+
+namespace hn = detail::PLEAT_TARGET::hn;
+
+/// The user specializes this for each operation of `vector_map`.
+template <class Operation>
+struct VectorCode;
+
+}  // namespace pleat::simd::PLEAT_TARGET
+
 namespace pleat::detail::PLEAT_TARGET {
+
+template <class Operation>
+inline constexpr bool has_vector_code =
+    requires { sizeof(simd::PLEAT_TARGET::VectorCode<Operation>); };
 
 /// Where each operand's current row starts.
 template <std::size_t Count, bool LeadingOnly>
@@ -48,6 +62,9 @@ HWY_INLINE Register<T, D> apply(D d, Fn fn, Register<Arguments, D>... values) {
   using Last = typename decltype((std::type_identity<Arguments>{}, ...))::type;
   if constexpr (requires { fn.function; }) {
     return call_on_lanes<T>(d, *fn.function, spill<Arguments>(d, values)...);
+  } else if constexpr (requires { fn.operation; }) {
+    using Code = simd::PLEAT_TARGET::VectorCode<std::remove_cvref_t<decltype(*fn.operation)>>;
+    return fit<T>(d, Code::apply(*fn.operation, Tag<T, D>(), values...));
   } else if constexpr (std::same_as<Fn, fn::Cast>) {
     return fit<T>(d, convert<T, Last>(d, values...));
   } else if constexpr (!Complex<Last> || Fn::template vectorized<Last>) {

@@ -33,7 +33,8 @@ inline constexpr bool is_avx = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
 /// Keeps a float from being fused into the next addition, so a value rounds alike in every kernel.
 template <class V>
 HWY_INLINE V rounded(V v) {
-#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86 && HWY_TARGET != HWY_EMU128
+#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86 && HWY_TARGET != HWY_EMU128 && \
+    (HWY_NATIVE_FMA || defined(__FMA__))
   asm("" : "+x"(v.raw));
 #elif HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_EMU128
   asm("" : "+w"(v.raw));

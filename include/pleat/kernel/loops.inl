@@ -123,8 +123,9 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
     }
   }
 
-  /// Folds every tap into one vector at each of `columns`, which may overlap.
-  template <class Fn, bool LeadingOnly, std::size_t... Us>
+  /// Folds every tap into one vector at each of `columns`, which may overlap. The taps go in
+  /// unrolled groups.
+  template <class Fn, bool LeadingOnly, Index Group, std::size_t... Us>
   static HWY_INLINE void fold_block(const Tile& tile, const Term& term,
                                     [[maybe_unused]] const std::array<TileOperand, count>& in,
                                     Index row, Index first,
@@ -142,16 +143,19 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
     const Index* offsets = tile.tap_offsets;
     Index left = tile.taps;
     do {
-      at.rows = {dense_row<Operands>(D(), starts[Ks] + offsets[Ks], LeadingOnly || dense[Ks],
-                                     &copies[Ks])...};
-      if (tile.prefetch) {
-        (prefetch_lines<(LeadingOnly && Ks != 0 ? 0 : sizeof...(Us) * lanes * sizeof(Operands))>(
-             at.rows[Ks], in[Ks].ahead),
-         ...);
+#pragma GCC unroll 16
+      for (Index tap = 0; tap != Group; ++tap) {
+        at.rows = {dense_row<Operands>(D(), starts[Ks] + offsets[Ks], LeadingOnly || dense[Ks],
+                                       &copies[Ks])...};
+        if (tile.prefetch) {
+          (prefetch_lines<(LeadingOnly && Ks != 0 ? 0 : sizeof...(Us) * lanes * sizeof(Operands))>(
+               at.rows[Ks], in[Ks].ahead),
+           ...);
+        }
+        ((totals[Us] = fold_in<Fn>(D(), totals[Us], term, at, columns[Us])), ...);
+        offsets += count;
       }
-      ((totals[Us] = fold_in<Fn>(D(), totals[Us], term, at, columns[Us])), ...);
-      offsets += count;
-    } while (--left != 0);
+    } while ((left -= Group) != 0);
     if (tile.accumulate) {
       ((totals[Us] =
             compute(Fn{}, Tag<T, D>(), load<T>(D(), out + columns[Us] * bytes_of<T>), totals[Us])),
@@ -160,8 +164,11 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
     (store<T>(D(), totals[Us], out + columns[Us] * bytes_of<T>), ...);
   }
 
-  template <class Fn, bool LeadingOnly>
+  template <class Fn, bool LeadingOnly, Index Group = 1>
   static void fold(const Tile& shared_tile) {
+    if constexpr (Group != 1) {
+      if (shared_tile.taps != Group) return fold<Fn, LeadingOnly>(shared_tile);
+    }
     const Tile tile = shared_tile;
     const Term term = *static_cast<const Term*>(tile.term);
     const std::array<TileOperand, count> in{tile.operands[Ks]...};
@@ -169,23 +176,23 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
       for (Index first = 0; first != tile.length;) {
         const Index left = tile.length - first;
         if constexpr (lanes == 1) {
-          fold_block<Fn, LeadingOnly>(tile, term, in, row, first++, {0},
-                                      std::make_index_sequence<1>{});
+          fold_block<Fn, LeadingOnly, Group>(tile, term, in, row, first++, {0},
+                                             std::make_index_sequence<1>{});
           continue;
         } else if constexpr (LeadingOnly) {
           if (left > 6 * lanes) {
             const Index last = last_of_block<8>(left);
-            fold_block<Fn, true>(tile, term, in, row, first,
-                                 {0, lanes, 2 * lanes, 3 * lanes, 4 * lanes, 5 * lanes,
-                                  last < 6 * lanes ? last : 6 * lanes, last},
-                                 std::make_index_sequence<8>{});
+            fold_block<Fn, true, Group>(tile, term, in, row, first,
+                                        {0, lanes, 2 * lanes, 3 * lanes, 4 * lanes, 5 * lanes,
+                                         last < 6 * lanes ? last : 6 * lanes, last},
+                                        std::make_index_sequence<8>{});
             first += last + lanes;
             continue;
           }
         }
         if constexpr (lanes > 1) {
           const Index last = last_of_block<4>(left);
-          fold_block<Fn, LeadingOnly>(
+          fold_block<Fn, LeadingOnly, Group>(
               tile, term, in, row, first,
               {0, lanes < last ? lanes : last, 2 * lanes < last ? 2 * lanes : last, last},
               std::make_index_sequence<4>{});
@@ -205,15 +212,17 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
 };
 
 /// The loops of a term that reads `Operands`, for folding with `Fn` unless that is `void`.
-template <class Term, class Fn, class... Operands>
+template <class Term, class Fn, Index Taps, class... Operands>
 inline constexpr Loops loops_for = [] {
   using Code = TermLoops<Term, std::index_sequence_for<Operands...>, Operands...>;
-  Loops loops{.map = &Code::map, .lanes = Code::lanes, .streams = Code::can_stream, .target = HWY_TARGET};
+  Loops loops{
+      .map = &Code::map, .lanes = Code::lanes, .streams = Code::can_stream, .target = HWY_TARGET};
   if constexpr (!std::is_void_v<Fn>) {
-    loops.fold = &Code::template fold<Fn, false>;
-    if constexpr (Code::count >= 1 && Code::lanes > 1 && Term::size <= 6) {
-      loops.fold_leading = &Code::template fold<Fn, true>;
-    }
+    constexpr bool is_short = Code::lanes > 1 && Term::size <= 6;
+    constexpr Index group = is_short && Taps >= 2 && Taps <= 16 ? Taps : 1;
+    loops.fold = &Code::template fold<Fn, false, group>;
+    if constexpr (Code::count >= 1 && is_short)
+      loops.fold_leading = &Code::template fold<Fn, true, group>;
   }
   return loops;
 }();

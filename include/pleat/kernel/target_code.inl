@@ -9,4 +9,5 @@
 #include <pleat/kernel/complex.inl>
 #include <pleat/kernel/evaluate.inl>
 #include <pleat/kernel/loops.inl>
+#include <pleat/kernel/constant_loops.inl>
 // clang-format on

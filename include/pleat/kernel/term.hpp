@@ -5,6 +5,7 @@
 #include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <pleat/expr/functions.hpp>
+#include <pleat/kernel/abi.hpp>
 
 namespace pleat::detail {
 
@@ -35,7 +36,14 @@ struct Literal {
 /// Calls the user's function, which stays in the expression.
 template <class F>
 struct Call {
+  static constexpr const char* name = fn::Map<F>::name;
   const F* function;
+};
+
+template <class Operation>
+struct VectorCall : fn::Vectorized {
+  static constexpr const char* name = fn::VectorMap<Operation>::name;
+  const Operation* operation;
 };
 
 template <class Fn, class Argument>
@@ -82,6 +90,20 @@ template <class Term>
 inline constexpr bool is_read = false;
 template <std::size_t I, class T>
 inline constexpr bool is_read<Read<I, T>> = true;
+
+template <class Term>
+inline constexpr std::array<Token, 1> formula_of{{{is_read<Term> ? nullptr : "scalar", 0}}};
+
+template <class Fn, class T, class... Arguments>
+inline constexpr auto formula_of<Apply<Fn, T, Arguments...>> = [] {
+  std::array<Token, (formula_of<Arguments>.size() + ... + 1)> all{
+      {{Fn::name, sizeof...(Arguments)}}};
+  Token* next = all.data() + 1;
+  for (const auto part : {std::span<const Token>(formula_of<Arguments>)...}) {
+    for (const Token& token : part) *next++ = token;
+  }
+  return all;
+}();
 
 /// The term of every contraction.
 template <class T>

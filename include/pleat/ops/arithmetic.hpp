@@ -161,22 +161,22 @@ auto operator!(E&& e) {
   return detail::elementwise<detail::fn::Not, bool>(std::forward<E>(e));
 }
 
-template <detail::InMemory D, detail::Argument X>
+template <detail::Destination D, detail::Argument X>
 decltype(auto) operator+=(D&& destination, const X& value) {
   return detail::update(std::forward<D>(destination), destination + value);
 }
 
-template <detail::InMemory D, detail::Argument X>
+template <detail::Destination D, detail::Argument X>
 decltype(auto) operator-=(D&& destination, const X& value) {
   return detail::update(std::forward<D>(destination), destination - value);
 }
 
-template <detail::InMemory D, detail::Argument X>
+template <detail::Destination D, detail::Argument X>
 decltype(auto) operator*=(D&& destination, const X& value) {
   return detail::update(std::forward<D>(destination), destination * value);
 }
 
-template <detail::InMemory D, detail::Argument X>
+template <detail::Destination D, detail::Argument X>
 decltype(auto) operator/=(D&& destination, const X& value) {
   return detail::update(std::forward<D>(destination), destination / value);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Computing now, and asking how it would be done.
+// Computing now.
 
 #include <pleat/array/tensor.hpp>
 #include <tuple>
@@ -22,15 +22,29 @@ Tensor<detail::ValueOf<E>, detail::rank_of<E>> eval(const E& e) {
   return e;
 }
 
+/// Values of the same sizes are computed in one pass.
 template <Expression... Es>
   requires(sizeof...(Es) > 1)
 auto eval(const Es&... es) {
-  return std::tuple{eval(es)...};
+  if constexpr ((detail::check_untraced<Es>() && ...)) {
+    std::tuple results{
+        Tensor<detail::ValueOf<Es>, detail::rank_of<Es>>(detail::Unfilled{}, es.sizes())...};
+    const auto fill = [&](const auto&... each) {
+      const std::tuple all{detail::Assignment(each.leaf(), detail::tree_of(es))...};
+      detail::with_outputs(all, [](const auto& outputs) { detail::fill_fresh_outputs(outputs); });
+    };
+    std::apply(fill, results);
+    return results;
+  }
 }
 
 template <Expression... Es>
 auto eval(const std::tuple<Es...>& es) {
-  return std::apply([](const auto&... each) { return std::tuple{eval(each)...}; }, es);
+  if constexpr (sizeof...(Es) > 1) {
+    return std::apply([](const auto&... each) { return eval(each...); }, es);
+  } else {
+    return std::apply([](const auto&... each) { return std::tuple{eval(each)...}; }, es);
+  }
 }
 
 /// A copy in memory of its own, with the axes in the same order in memory as the source's.
@@ -65,24 +79,6 @@ auto contiguous(E&& e) {
 template <Expression E>
 auto materialize(E&& e) {
   return detail::shared(detail::tree_of(std::forward<E>(e)), true);
-}
-
-/// The plan of `destination.assign(value)`.
-template <detail::InMemory D, detail::Argument X>
-Explanation explain(const D& destination, const X& value) {
-  if constexpr (detail::check_assignable<detail::ValueOf<D>, detail::rank_of<D>, X>()) {
-    return detail::with_assignment(destination.leaf(), value, detail::explain_fused);
-  } else {
-    return {};
-  }
-}
-
-/// The plan of `eval(e)`.
-template <Expression E>
-Explanation explain(const E& e) {
-  const detail::Strided<detail::ValueOf<E>, detail::rank_of<E>> fresh(
-      nullptr, e.sizes(), detail::row_major_strides(e.sizes()), nullptr);
-  return detail::with_assignment(fresh, e, detail::explain_fused);
 }
 
 }  // namespace pleat

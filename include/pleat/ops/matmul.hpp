@@ -17,6 +17,11 @@ auto sum_of_products(const char* operation, A&& a, B&& b, AxisSet axes, const Sh
   return reduced<fn::Add>(operation, std::forward<A>(a) * std::forward<B>(b), axes, sizes);
 }
 
+inline void check_depths(Extents a, Extents b) {
+  if (a.back() != b[b.size() == 1 ? 0 : b.size() - 2])
+    fail("matmul", {"sizes ", a, " and ", b, " differ along the summed axis"});
+}
+
 }  // namespace detail
 
 /// As `torch.matmul`: leading axes broadcast, and a vector's axis does not appear in the result.
@@ -28,11 +33,7 @@ auto matmul(A&& a, B&& b) {
   using Sum = detail::ProductSum<A, B>;
   using T = detail::Promoted<detail::ValueOf<A>, detail::ValueOf<B>>;
 
-  const Index depth = a.sizes()[a_rank - 1];
-  if (depth != b.sizes()[b_rank == 1 ? 0 : b_rank - 2]) {
-    detail::fail("matmul",
-                 {"sizes ", a.sizes(), " and ", b.sizes(), " differ along the summed axis"});
-  }
+  detail::check_depths(a.sizes(), b.sizes());
   constexpr std::size_t a_batch = a_rank < 2 ? 0 : a_rank - 2;
   constexpr std::size_t b_batch = b_rank < 2 ? 0 : b_rank - 2;
   const auto batch = detail::broadcast_sizes<detail::highest_rank<a_batch, b_batch>>(

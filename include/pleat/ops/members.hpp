@@ -4,6 +4,8 @@
 
 #include <pleat/array/print.hpp>
 #include <pleat/ops/eval.hpp>
+#include <pleat/ops/known_moves.hpp>
+#include <pleat/ops/known_shapes.hpp>
 #include <pleat/ops/pieces.hpp>
 #include <pleat/ops/reductions.hpp>
 #include <pleat/ops/reshape.hpp>
@@ -39,7 +41,7 @@ class ExpressionBase {
   Index numel() const { return detail::volume(self().sizes()); }
 
   /// Computes one element.
-  template <std::integral... Is>
+  template <detail::IndexArgument... Is>
   auto operator()(Is... indices) const {
     detail::check_untraced<Derived>();
     return detail::read_element(detail::tree_of(self()),
@@ -96,6 +98,11 @@ class ExpressionBase {
   PLEAT_FORWARD(as_strided, PLEAT_HEAD(std::size_t M),
                 (const detail::BracedList<M>& sizes, const detail::Matching<M>& strides,
                  detail::AnyInteger offset = 0),
+                sizes, strides, offset)
+
+  PLEAT_FORWARD(as_strided, PLEAT_HEAD(detail::IndexArgument... Is),
+                (const detail::IndexTuple<Is...>& sizes,
+                 const detail::Matching<sizeof...(Is)>& strides, detail::AnyInteger offset = 0),
                 sizes, strides, offset)
 
   template <Index First = 0, Index Last = -1>

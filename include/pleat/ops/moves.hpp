@@ -110,11 +110,17 @@ auto squeeze(E&& e, detail::AnyInteger dim) {
 }
 
 template <Expression E>
-auto diagonal(E&& e, detail::AnyInteger offset = 0, detail::AnyInteger dim0 = 0,
+auto diagonal(E&& e, detail::AnyInteger offset, detail::AnyInteger dim0 = 0,
               detail::AnyInteger dim1 = 1) {
   return detail::moved_by<2>("diagonal", std::forward<E>(e), [&](const auto& sizes) {
     return detail::diagonal_move(sizes, offset, dim0, dim1);
   });
+}
+
+template <Expression E>
+auto diagonal(E&& e) {
+  // Unqualified, to find the overload for constant extents too.
+  return diagonal(std::forward<E>(e), detail::Default<0>{});
 }
 
 /// Windows of `size` along `dim`, as a new last axis.

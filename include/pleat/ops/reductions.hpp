@@ -12,8 +12,7 @@ namespace detail {
 /// Folds in the accumulator type of `T`, and gives `T`.
 template <class Fn, class T, class E, class Plan>
 auto fold_as(E&& e, const Plan& plan) {
-  return as<T>(
-      reduced<Fn>(plan.name, as<AccumulatorOf<T>>(std::forward<E>(e)), plan.axes, plan.sizes));
+  return as<T>(reduced_by<Fn>(plan, as<AccumulatorOf<T>>(std::forward<E>(e))));
 }
 
 template <class E, class Plan>
@@ -86,12 +85,10 @@ struct Variance {
     check_inexact<ValueOf<E>>();
     using T = InexactOf<ValueOf<E>>;
     const auto values = shared_unless_memory(as<AccumulatorOf<T>>(std::forward<E>(e)));
-    const auto deviations =
-        values - reduced<fn::Add>(plan.name, values, plan.axes, plan.kept) / plan.count;
+    const auto deviations = values - reduced_by<fn::Add, true>(plan, values) / plan.count;
     const double freedom = static_cast<double>(plan.count) - plan.correction;
     const auto variance =
-        reduced<fn::Add>(plan.name, squared_size(deviations), plan.axes, plan.sizes) /
-        (freedom > 0 ? freedom : 0.0);
+        reduced_by<fn::Add>(plan, squared_size(deviations)) / (freedom > 0 ? freedom : 0.0);
     if constexpr (Root) {
       return as<RealOf<T>>(pleat::sqrt(variance));
     } else {
@@ -116,28 +113,35 @@ struct Softmax {
     static_assert(Floating<T>, "pleat: softmax needs floating elements");
     const auto values =
         shared_unless_memory(as<AccumulatorOf<RealOf<InexactOf<T>>>>(std::forward<E>(e)));
-    const auto peak = reduced<fn::Maximum>(plan.name, detached(values), plan.axes, plan.kept);
+    const auto peak = reduced_by<fn::Maximum, true>(plan, detached(values));
     const auto weights = shared(pleat::exp(values - peak));
-    return pleat::cast<T>(weights / reduced<fn::Add>(plan.name, weights, plan.axes, plan.kept));
+    return pleat::cast<T>(weights / reduced_by<fn::Add, true>(plan, weights));
   }
 };
 
 template <class Fn, Expression E, class... Options>
 auto locate(const char* name, E&& e, const Options&... options) {
-  const auto plan = parse_reduction(name, e.sizes(), options...);
+  const auto plan = plan_reduction(name, e, options...);
   check_has_extreme(e, plan);
   auto values = detached(as<AccumulatorOf<RealOf<ValueOf<E>>>>(std::forward<E>(e)));
-  if constexpr (rank_of<E> != 0 && (std::integral<Options> || ...)) {
-    const auto axis = static_cast<std::size_t>(std::countr_zero(plan.axes));
-    return make_node<Index>(name, op::Locate<Fn>{{}, axis}, plan.sizes, std::move(values));
+  auto found = [&] {
+    if constexpr (rank_of<E> != 0 && (IndexArgument<Options> || ...)) {
+      const auto axis = static_cast<std::size_t>(std::countr_zero(plan.axes));
+      return make_node<Index>(name, op::Locate<Fn>{{}, axis}, plan.sizes, std::move(values));
+    } else {
+      return make_node<Index>(name, op::Locate<Fn>{{}, 0}, plan.sizes,
+                              pleat::flatten(std::move(values)));
+    }
+  }();
+  if constexpr (WithFacts<decltype(plan)>) {
+    return with_extents<decltype(plan)::facts.extents>(std::move(found));
   } else {
-    return make_node<Index>(name, op::Locate<Fn>{{}, 0}, plan.sizes,
-                            pleat::flatten(std::move(values)));
+    return found;
   }
 }
 
 template <class Option>
-concept LocateOption = std::integral<Option> || std::same_as<Option, KeepDim>;
+concept LocateOption = IndexArgument<Option> || std::same_as<Option, KeepDim>;
 
 }  // namespace detail
 
@@ -145,7 +149,7 @@ concept LocateOption = std::integral<Option> || std::same_as<Option, KeepDim>;
 #define PLEAT_REDUCTION(name, Option, ...)                                         \
   template <Expression E, detail::Option... Options>                               \
   auto name(E&& e, const Options&... options) {                                    \
-    const auto plan = detail::parse_reduction(#name, e.sizes(), options...);       \
+    const auto plan = detail::plan_reduction(#name, e, options...);                \
     return __VA_ARGS__::of(std::forward<E>(e), plan);                              \
   }                                                                                \
   template <Expression E, std::size_t M, detail::Option... Options>                \

@@ -28,12 +28,14 @@ auto flatten(E&& e) {
   if constexpr (!valid || detail::rank_of<E> == 0) {
     return detail::reshaped("flatten", detail::tree_of(std::forward<E>(e)), Shape<1>{1});
   } else {
-    const detail::Extents sizes = e.sizes();
-    const auto target =
-        detail::concat(detail::take<first>(sizes),
-                       Shape<1>{detail::volume(sizes.subspan(first, last - first + 1))},
-                       detail::take<rank - last - 1>(sizes, last + 1));
-    return detail::reshaped("flatten", detail::tree_of(std::forward<E>(e)), target);
+    constexpr auto flattened = [=](detail::Extents sizes) {
+      return detail::concat(detail::take<first>(sizes),
+                            Shape<1>{detail::known_volume(sizes.subspan(first, last - first + 1))},
+                            detail::take<rank - last - 1>(sizes, last + 1));
+    };
+    const auto target = flattened(e.sizes());
+    return detail::with_extents<flattened(detail::known_extents<E>)>(
+        detail::reshaped("flatten", detail::tree_of(std::forward<E>(e)), target));
   }
 }
 

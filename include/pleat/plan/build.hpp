@@ -4,8 +4,10 @@
 // past a limit the inputs are boxed, and then shared.
 
 #include <pleat/core/promotion.hpp>
+#include <pleat/expr/known_extents.hpp>
 #include <pleat/geometry/moves.hpp>
 #include <pleat/plan/box.hpp>
+#include <pleat/plan/rewrite.hpp>
 
 namespace pleat::detail {
 
@@ -27,19 +29,13 @@ decltype(auto) box_unless_small(E&& tree) {
   if constexpr (Tree::leaf_count <= 1 && Tree::node_count <= 8) {
     return std::forward<E>(tree);
   } else {
-    return box(std::forward<E>(tree));
+    return with_extents<tree_extents<Tree>>(box(std::forward<E>(tree)));
   }
 }
 
+/// `sizes` have been checked.
 template <class T, class Op, std::size_t N, class... Inputs>
-auto plain_node(Op op, const Shape<N>& sizes, Inputs&&... inputs) {
-  return Node<Op, T, N, std::remove_cvref_t<Inputs>...>(std::move(op), sizes,
-                                                        std::forward<Inputs>(inputs)...);
-}
-
-template <class T, class Op, std::size_t N, class... Inputs>
-auto make_node(const char* operation, Op op, const Shape<N>& sizes, Inputs&&... inputs) {
-  check_sizes(operation, sizes, bytes_of<T>);
+auto checked_node(Op op, const Shape<N>& sizes, Inputs&&... inputs) {
   constexpr std::size_t leaves = (std::remove_cvref_t<Inputs>::leaf_count + ... + 0);
   constexpr std::size_t nodes = (std::remove_cvref_t<Inputs>::node_count + ... + 0);
   // A fold must still see a product, so a node with one input has more leeway.
@@ -47,25 +43,45 @@ auto make_node(const char* operation, Op op, const Shape<N>& sizes, Inputs&&... 
                                       : nodes > 2 * max_nodes) {
     const Shape<N> kept = sizes;
     return plain_node<T>(std::move(op), kept, box_unless_small(std::forward<Inputs>(inputs))...);
+  } else if constexpr (Rewrite::applies<Node<Op, T, N, std::remove_cvref_t<Inputs>...>>) {
+    return Rewrite{}(plain_node<T>(std::move(op), sizes, std::forward<Inputs>(inputs)...));
   } else {
     return plain_node<T>(std::move(op), sizes, std::forward<Inputs>(inputs)...);
   }
 }
 
-template <class T, std::size_t N = 0>
-auto constant_node(T value, const Shape<N>& sizes = {}) {
-  return plain_node<T>(op::Constant<T>{value}, sizes);
+template <class T, class Op, std::size_t N, class... Inputs>
+auto make_node(const char* operation, Op op, const Shape<N>& sizes, Inputs&&... inputs) {
+  check_sizes(operation, sizes, bytes_of<T>);
+  return checked_node<T>(std::move(op), sizes, std::forward<Inputs>(inputs)...);
+}
+
+/// Whether the types alone give the sizes of a broadcast, so that nothing is left to check.
+template <std::size_t N, class... Trees>
+constexpr bool settles_broadcast() {
+  if constexpr ((Trees::has_facts || ...)) {
+    constexpr Derived<N> known = known_broadcast<N>({tree_extents<Trees>...});
+    static_assert(known.valid, "pleat: the constant extents of these operands do not broadcast");
+    return known.valid && (all_known(tree_extents<Trees>) && ...) && is_modest(known.extents);
+  } else {
+    return false;
+  }
 }
 
 template <class T, class Fn, class... Trees>
 auto pointwise(Fn fn, Trees&&... trees) {
   constexpr std::size_t rank = highest_rank<rank_of<Trees>...>;
-  auto sizes = filled<rank>(1);
-  // The general form is slower, and is called only for its message.
-  if (!(broadcast_into(sizes, trees.sizes()) && ...))
-    broadcast_sizes<rank>(Fn::name, {trees.sizes()...});
-  return make_node<T>(Fn::name, op::Pointwise<Fn>{std::move(fn)}, sizes,
-                      std::forward<Trees>(trees)...);
+  if constexpr (settles_broadcast<rank, std::remove_cvref_t<Trees>...>()) {
+    constexpr Shape<rank> sizes = known_broadcast<rank>({known_extents<Trees>...}).extents;
+    return checked_node<T>(op::Pointwise<Fn>{std::move(fn)}, sizes, std::forward<Trees>(trees)...);
+  } else {
+    auto sizes = filled<rank>(1);
+    // The general form is slower, and is called only for its message.
+    if (!(broadcast_into(sizes, trees.sizes()) && ...))
+      broadcast_sizes<rank>(Fn::name, {trees.sizes()...});
+    return make_node<T>(Fn::name, op::Pointwise<Fn>{std::move(fn)}, sizes,
+                        std::forward<Trees>(trees)...);
+  }
 }
 
 /// An expression or a scalar as a tree of `T`s.
@@ -93,7 +109,7 @@ constexpr auto vote() {
 template <class... Xs>
 using Common = typename decltype((vote<Xs>() + ...))::type;
 
-/// A selection from a tree. Memory takes it into its strides, and two selections become one.
+/// A selection from a tree. Memory takes it into its strides.
 template <class E, std::size_t N, std::size_t M>
 auto selected(const char* operation, E&& tree, const Move<N, M>& move) {
   using Tree = std::remove_cvref_t<E>;
@@ -105,11 +121,6 @@ auto selected(const char* operation, E&& tree, const Move<N, M>& move) {
     const Index offset = move_strides(move.source, tree.strides, strides);
     return Strided<T, N>(volume(move.sizes) == 0 ? tree.data : tree.data + offset, move.sizes,
                          strides, std::forward<E>(tree).owner);
-  } else if constexpr (requires { requires is_select<PrimitiveOf<Tree>>; }) {
-    constexpr std::size_t rank = InputOf<Tree>::rank;
-    const auto both = compose(move, Move<M, rank>{tree.shape, tree.op.source});
-    return make_node<T>(operation, op::Select<rank>{both.source}, move.sizes,
-                        input_of(std::forward<E>(tree)));
   } else {
     return make_node<T>(operation, op::Select<M>{move.source}, move.sizes, std::forward<E>(tree));
   }

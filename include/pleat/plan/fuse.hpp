@@ -86,6 +86,8 @@ template <class T, class Fn, class... Terms>
 auto apply_term(const Fn& fn, const hana::basic_tuple<Terms...>& arguments) {
   if constexpr (fn::is_map<Fn>) {
     return Apply<Call<decltype(fn.function)>, T, Terms...>{{&fn.function}, arguments};
+  } else if constexpr (requires { fn.operation; }) {
+    return Apply<VectorCall<decltype(fn.operation)>, T, Terms...>{{{}, &fn.operation}, arguments};
   } else {
     return Apply<Fn, T, Terms...>{fn, arguments};
   }
@@ -107,9 +109,6 @@ auto number_operands(const E& node) {
 
 template <class E>
 using TermOf = decltype(number_operands<0>(std::declval<const E&>()));
-
-template <TreeNode E, std::size_t I = 0>
-using InputOf = std::remove_cvref_t<decltype(hana::at_c<I>(std::declval<E>().children))>;
 
 /// Whether a tree is a product of two floating arrays, perhaps under moves.
 template <class E>

@@ -3,6 +3,7 @@
 // Writes a planned tree into the flat table, one kernel or stage at a time.
 
 #include <pleat/expr/boxed.hpp>
+#include <pleat/expr/held.hpp>
 #include <pleat/kernel/compiled.hpp>
 #include <pleat/plan/fuse.hpp>
 
@@ -25,17 +26,21 @@ template <class Leaf, std::size_t Depth>
 Operand operand_of(const Placed<Leaf, Depth>& placed) {
   if constexpr (is_strided<Leaf>) {
     return {nullptr, nullptr, memory_of(*placed.leaf), placed.moves};
+  } else if constexpr (WithFacts<Leaf>) {
+    const MemoryRef values{placed.leaf->values.data(), bytes_of<ValueOf<Leaf>>, Leaf::facts.extents,
+                           Leaf::facts.strides.data()};
+    return {nullptr, nullptr, values, placed.moves};
   } else {
     return {&lower_erased<Leaf>, placed.leaf, {}, placed.moves};
   }
 }
 
 /// The table of one kernel: a map, or a fold with `Fn`. It points into itself and into the tree.
-template <class Fn, class Term, class Leaves>
+template <class Fn, class Term, class Leaves, Index Taps = dynamic>
 class Table;
 
-template <class Fn, class Term, class... Leaves>
-class Table<Fn, Term, hana::basic_tuple<Leaves...>> {
+template <class Fn, class Term, Index Taps, class... Leaves>
+class Table<Fn, Term, hana::basic_tuple<Leaves...>, Taps> {
   static_assert(sizeof...(Leaves) <= max_operands, "pleat: map takes at most 16 expressions");
   using T = typename Term::value_type;
 
@@ -63,7 +68,7 @@ class Table<Fn, Term, hana::basic_tuple<Leaves...>> {
                                     std::same_as<Term, Product<T>>)) {
       return nullptr;
     } else {
-      return &compiled_kernel<Term, Fn, ValueOf<typename Leaves::Tree>...>;
+      return &kernel_with_taps<Term, Fn, Taps, ValueOf<typename Leaves::Tree>...>;
     }
   }
 
@@ -73,11 +78,11 @@ class Table<Fn, Term, hana::basic_tuple<Leaves...>> {
   Extents sizes_;
 };
 
-template <class Fn = void, class E>
+template <class Fn = void, Index Taps = dynamic, class E>
 auto table_of(const E& node, Extents sizes) {
   using Leaves = decltype(push_moves(node, Moves<0>{}));
-  return Table<Fn, TermOf<E>, Leaves>(number_operands<0>(node), push_moves(node, Moves<0>{}),
-                                      sizes);
+  return Table<Fn, TermOf<E>, Leaves, Taps>(number_operands<0>(node), push_moves(node, Moves<0>{}),
+                                            sizes);
 }
 
 template <class E>
@@ -87,6 +92,8 @@ auto fold_table_of(const E& fold) {
     using Factors = decltype(split_factors(input, Moves<0>{}));
     return Table<fn::Add, Product<ValueOf<E>>, Factors>({}, split_factors(input, Moves<0>{}),
                                                         input.sizes());
+  } else if constexpr (WithFacts<PrimitiveOf<E>>) {
+    return table_of<typename PrimitiveOf<E>::Fn, PrimitiveOf<E>::facts.taps>(input, input.sizes());
   } else {
     return table_of<typename PrimitiveOf<E>::Fn>(input, input.sizes());
   }

@@ -3,7 +3,7 @@
 // What the planner knows from an expression's type alone.
 
 #include <pleat/expr/boxed.hpp>
-#include <pleat/plan/fuse.hpp>
+#include <pleat/plan/constant_nest.hpp>
 
 namespace pleat {
 namespace detail {
@@ -82,7 +82,10 @@ struct static_plan {
   static constexpr std::size_t kernels = counts.kernels == 0 ? 1 : counts.kernels;
   /// The depth of the deepest loop nest, before loops are merged or split.
   static constexpr std::size_t loop_axes = counts.loop_axes;
-  static constexpr Shape<detail::rank_of<E>> extents = detail::filled<detail::rank_of<E>>(dynamic);
+  static constexpr Shape<detail::rank_of<E>> extents = detail::known_extents<E>;
+  /// An assignment to a `FixedTensor`, or to contiguous memory of the same sizes, is planned at
+  /// compile time.
+  static constexpr bool inlined = detail::inlines_when_dense<detail::TreeOf<E>>();
 };
 
 }  // namespace pleat

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <pleat/array/view.hpp>
+
+namespace pleat {
+
+/// A small row-major array that holds its elements itself. It is a value like a scalar: an
+/// expression keeps a copy of it, so nothing dangles. `borrow` gives a view that refers to it.
+template <Element T, Index... Sizes>
+class FixedTensor
+    : public ExpressionBase<FixedTensor<T, Sizes...>>,
+      public detail::Facts<detail::row_major_layout(Shape<sizeof...(Sizes)>{Sizes...})> {
+  static_assert(sizeof...(Sizes) <= max_rank, "pleat: an expression has at most 12 axes");
+  static_assert(((Sizes >= 1) && ...), "pleat: each extent of a FixedTensor must be at least 1");
+  static constexpr auto count =
+      static_cast<std::size_t>((Index{1} * ... * (Sizes < 1 ? 1 : Sizes)));
+
+ public:
+  using value_type = T;
+  static constexpr std::size_t rank = sizeof...(Sizes);
+
+  /// Filled with zeros.
+  constexpr FixedTensor() : values_{} {}
+
+  /// From all its values, in row-major order.
+  template <detail::Scalar... Values>
+    requires(sizeof...(Values) > 0)
+  constexpr explicit(sizeof...(Values) == 1) FixedTensor(Values... values) : values_{} {
+    static_assert(sizeof...(Values) == count,
+                  "pleat: a FixedTensor needs one value for each element");
+    std::size_t next = 0;
+    ((values_[next++] = detail::convert_value<T>(values)), ...);
+  }
+
+  /// Broadcasts `value`.
+  template <Expression E>
+  [[gnu::always_inline]] FixedTensor(const E& value) {
+    assign(value);
+  }
+
+  template <detail::Argument X>
+  [[gnu::always_inline]] FixedTensor& operator=(const X& value) & {
+    assign(value);
+    return *this;
+  }
+  FixedTensor(const FixedTensor&) = default;
+  FixedTensor& operator=(const FixedTensor&) & = default;
+  ~FixedTensor() = default;
+
+  template <detail::Argument X>
+  [[gnu::always_inline]] FixedTensor& assign(const X& value) {
+    detail::assign_to_known<FixedTensor::facts>(data(), value, [this] { return leaf(); });
+    return *this;
+  }
+
+  static constexpr const Shape<rank>& sizes() { return FixedTensor::facts.extents; }
+
+  constexpr T* data() { return values_.data(); }
+  constexpr const T* data() const { return values_.data(); }
+  constexpr T* begin() { return data(); }
+  constexpr T* end() { return data() + count; }
+  constexpr const T* begin() const { return data(); }
+  constexpr const T* end() const { return data() + count; }
+
+  template <detail::IndexArgument... Is>
+  T& operator()(Is... indices) {
+    return data()[offset_of(detail::element_index(sizes(), indices...))];
+  }
+  template <detail::IndexArgument... Is>
+  const T& operator()(Is... indices) const {
+    return data()[offset_of(detail::element_index(sizes(), indices...))];
+  }
+
+  /// For the library's own use.
+  auto held() const { return detail::Held<T, FixedTensor::facts>(data()); }
+  detail::Strided<T, rank> leaf() const {
+    return {data(), sizes(), FixedTensor::facts.strides, nullptr};
+  }
+
+ private:
+  static Index offset_of(const Shape<rank>& index) {
+    Index offset = 0;
+    for (std::size_t axis = 0; axis != rank; ++axis)
+      offset += index[axis] * FixedTensor::facts.strides[axis];
+    return offset;
+  }
+
+  std::array<T, count> values_;
+};
+
+namespace detail {
+
+template <class E>
+concept FixedArray = Destination<E> && !InMemory<E>;
+
+}  // namespace detail
+}  // namespace pleat

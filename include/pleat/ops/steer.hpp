@@ -1,0 +1,164 @@
+#pragma once
+
+// Seeing into an assignment, and steering it. Each call takes one destination and one value, or a
+// `std::tuple` of each, as `std::tie` makes, for several outputs in one pass.
+
+#include <pleat/array/fixed_tensor.hpp>
+#include <pleat/array/tensor.hpp>
+
+namespace pleat {
+namespace detail {
+
+template <class D, class X>
+inline constexpr bool are_outputs = Destination<D> && Argument<X>;
+template <class... Ds, class... Xs>
+inline constexpr bool are_outputs<std::tuple<Ds...>, std::tuple<Xs...>> = sizeof...(Ds) > 0 &&
+                                                                          (Destination<Ds> &&
+                                                                           ...) &&
+                                                                          (Argument<Xs> && ...);
+
+template <class D, class X>
+concept Outputs = are_outputs<std::remove_cvref_t<D>, X>;
+
+/// With `Writes`, the destination must not be const; with `Outlives`, it is kept.
+template <bool Writes, bool Outlives, class D, class X>
+auto assignment_of(D& destination, const X& value) {
+  using T = ValueOf<D>;
+  static_assert(!Writes || !std::is_const_v<std::remove_pointer_t<decltype(destination.data())>>,
+                "pleat: cannot write to const elements");
+  static_assert(!Outlives || !FixedArray<D>,
+                "pleat: a prepared assignment cannot keep a FixedTensor alive; use borrow");
+  if constexpr (check_known_assignable<known_layout<D>(), T, X>()) {
+    return Assignment(destination.leaf(), as<T>(value));
+  } else {
+    return Assignment(destination.leaf(), constant_node(T{}));
+  }
+}
+
+template <bool Writes, bool Outlives = false, class D, class X>
+auto assignments_of(D& destinations, const X& values) {
+  if constexpr (Expression<D>) {
+    return std::tuple{assignment_of<Writes, Outlives>(destinations, values)};
+  } else {
+    constexpr std::size_t count = std::tuple_size_v<std::remove_const_t<D>>;
+    constexpr bool match = count == std::tuple_size_v<X>;
+    static_assert(match, "pleat: there must be one value for each destination");
+    return [&]<std::size_t... Is>(std::index_sequence<Is...>) {
+      return std::tuple{
+          assignment_of<Writes, Outlives>(std::get<Is>(destinations), std::get<Is>(values))...};
+    }(std::make_index_sequence<match ? count : 1>{});
+  }
+}
+
+/// Stands for the memory that `eval(e)` would take.
+template <class E>
+auto fresh_assignment(const E& e) {
+  check_untraced<E>();
+  return Assignment(
+      Strided<ValueOf<E>, rank_of<E>>(nullptr, e.sizes(), row_major_strides(e.sizes()), nullptr),
+      tree_of(e));
+}
+
+template <class Assignments>
+Explanation explain_assignments(const Assignments& all, const Hints& hints) {
+  return with_outputs(all, [&](const auto& outputs) { return explain_outputs(outputs, hints); });
+}
+
+}  // namespace detail
+
+/// The result is as if every value were computed first. Destinations keep their shapes, and must
+/// not overlap one another.
+template <class D, class X>
+  requires detail::Outputs<D, X>
+void assign(D&& destinations, const X& values, const Hints& hints = {}) {
+  detail::with_outputs(detail::assignments_of<true>(destinations, values),
+                       [&](const auto& outputs) { detail::assign_outputs(outputs, hints); });
+}
+
+/// The plan of `assign(destinations, values, hints)`.
+template <class D, class X>
+  requires detail::Outputs<D, X>
+Explanation explain(const D& destinations, const X& values, const Hints& hints) {
+  return detail::explain_assignments(detail::assignments_of<false>(destinations, values), hints);
+}
+
+/// The plan of `destination.assign(value)`, or of `assign` for tuples.
+template <class D, class X>
+  requires detail::Outputs<D, X>
+Explanation explain(const D& destination, const X& value) {
+  if constexpr (Expression<D>) {
+    using T = detail::ValueOf<D>;
+    constexpr auto layout = detail::known_layout<D>();
+    if constexpr (detail::check_known_assignable<layout, T, X>()) {
+      using Tree = detail::TreeAs<T, X>;
+      if constexpr (detail::inlines_at<layout, Tree>()) {
+        return detail::explain_inlined<layout, Tree>();
+      } else if constexpr (Tree::rank == D::rank && detail::inlines_when_dense<Tree>()) {
+        if (detail::is_dense_match<Tree>(destination.leaf()))
+          return detail::explain_inlined<detail::row_major_layout(detail::tree_extents<Tree>),
+                                         Tree>();
+      }
+    }
+  }
+  return pleat::explain(destination, value, {});
+}
+
+/// The plan of `eval(e)`.
+template <Expression E>
+Explanation explain(const E& e) {
+  if constexpr (detail::inlines_when_dense<detail::TreeOf<E>>()) {
+    return detail::explain_inlined<detail::row_major_layout(detail::known_extents<E>),
+                                   detail::TreeOf<E>>();
+  } else {
+    return detail::explain_assignments(std::tuple{detail::fresh_assignment(e)}, {});
+  }
+}
+
+/// Times candidate schedules on memory of its own, and returns the fastest. That is `Hints{}`
+/// unless another is clearly faster.
+template <class D, class X>
+  requires detail::Outputs<D, X>
+Hints autotune(const D& destinations, const X& values) {
+  return detail::with_outputs(detail::assignments_of<false>(destinations, values),
+                              [](const auto& outputs) { return detail::tune_outputs(outputs); });
+}
+
+/// An assignment that is planned, and has all its memory. It shares the buffers that it reads and
+/// writes, as an expression does. One thread at a time may run it.
+class Prepared {
+ public:
+  /// Does nothing when it is run.
+  Prepared() = default;
+  /// For the library's own use.
+  explicit Prepared(std::shared_ptr<detail::Recording> recording)
+      : recording_(std::move(recording)) {}
+  Prepared(Prepared&&) = default;
+  Prepared& operator=(Prepared&&) = default;
+  Prepared(const Prepared&) = delete;
+  Prepared& operator=(const Prepared&) = delete;
+  ~Prepared() = default;
+
+  /// Assigns, from what the operands hold now. It plans nothing and allocates nothing.
+  void operator()() {
+    if (recording_ != nullptr) detail::replay(*recording_);
+  }
+
+  /// The plan that it runs.
+  Explanation explanation() const { return detail::explanation_of(recording_.get()); }
+
+ private:
+  std::shared_ptr<detail::Recording> recording_;
+};
+
+/// Plans `assign(destinations, values, hints)`, and writes nothing yet.
+template <class D, class X>
+  requires detail::Outputs<D, X>
+Prepared prepare(D&& destinations, const X& values, const Hints& hints = {}) {
+  using All = decltype(detail::assignments_of<true, true>(destinations, values));
+  const auto all =
+      std::make_shared<const All>(detail::assignments_of<true, true>(destinations, values));
+  return Prepared(detail::with_outputs(
+      *all, [&](const auto& outputs) { return detail::record_outputs(outputs, hints, all); }));
+}
+
+}  // namespace pleat

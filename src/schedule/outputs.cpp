@@ -1,0 +1,107 @@
+#include "schedule/outputs.hpp"
+
+#include "schedule/direct.hpp"
+#include "schedule/hazards.hpp"
+#include "stages/build.hpp"
+#include "support/target.hpp"
+
+namespace pleat::detail {
+namespace {
+
+/// Whether the destination would be gone from the last cache before anything could read it there.
+bool is_worth_streaming(const Stage& root, Index results = 1) {
+  constexpr Index mebibyte = Index{1} << 20U;
+  const WideIndex written = WideIndex{volume(root.sizes)} * root.element_bytes * results;
+  return written >= 12 * mebibyte ||
+         (written >= 2 * mebibyte && root.largest_read >= 24 * mebibyte);
+}
+
+void require_apart(std::span<const Output> outputs) {
+  for (std::size_t later = 0; later != outputs.size(); ++later) {
+    for (std::size_t earlier = 0; earlier != later; ++earlier) {
+      const MemoryRef& a = outputs[earlier].destination;
+      const MemoryRef& b = outputs[later].destination;
+      if (a.data != nullptr && b.data != nullptr && may_share_memory(a, b))
+        fail("assign", {"destinations ", earlier, " and ", later, " overlap"});
+    }
+  }
+}
+
+void with_joint_schedule(Graph& graph, std::span<const Output> outputs, const Choices& choices,
+                         UseSchedule use) {
+  require_apart(outputs);
+  const auto targets = graph.array<Target>(outputs.size());
+  const auto layouts = graph.array<Layout>(outputs.size());
+  std::size_t count = 0;
+  std::size_t in_memory = 0;
+  const auto add = [&](const Output& output) {
+    const MemoryRef& destination = output.destination;
+    if (volume(destination.sizes) == 0) return;
+    Target& target = targets[count++];
+    target = {&stage_of(graph, add_map(graph, output.value)), checked_placement(destination)};
+    target.to.stream = is_worth_streaming(*target.stage, std::ssize(outputs));
+    if (destination.data == nullptr) return;
+    layouts[in_memory++] = {target.to.data, destination.element_bytes, destination.sizes,
+                            target.to.stride.data()};
+  };
+  const Output& leader = leading_output(outputs);
+  add(leader);
+  for (const Output& output : outputs) {
+    if (&output != &leader) add(output);
+  }
+  Placement to = targets[0].to;
+  to.stream = std::ranges::any_of(targets, [](const Target& target) { return target.to.stream; });
+  Schedule schedule(graph, together_stage(graph, targets.first(count)), to, choices);
+  store_readers_of(layouts.first(in_memory), schedule, graph.arena());
+  schedule.plan();
+  use(schedule);
+}
+
+}  // namespace
+
+Placement checked_placement(const MemoryRef& destination) {
+  if (volume(destination.sizes) == 0) return {};
+  const Axes strides = byte_strides(destination, destination.sizes.size());
+  Placement to{address_of(destination.data)};
+  std::copy_n(strides.begin(), destination.sizes.size(), to.stride.begin());
+  if (may_overlap_itself(
+          {to.data, destination.element_bytes, destination.sizes, to.stride.data()})) {
+    fail("assign", {"the destination, of sizes ", destination.sizes, " and strides ",
+                    Extents(destination.strides, destination.sizes.size()), ", overlaps itself"});
+  }
+  return to;
+}
+
+void with_schedule(Graph& graph, const Source& value, const Placement& to, const Choices& choices,
+                   UseSchedule use) {
+  const auto attempt = [&](const Source& source) {
+    const Stage& root =
+        choices.names_axes() ? stage_of(graph, source) : refined_stage(graph, source);
+    Placement refined = refine(to, source.sizes, root.sizes);
+    refined.stream = is_worth_streaming(root);
+    Schedule schedule(graph, root, refined, choices);
+    if (to.data != 0 && !avoid_hazards(schedule, refined, graph.arena())) return false;
+    schedule.plan();
+    use(schedule);
+    return true;
+  };
+  if (!attempt(value)) attempt(stored_copy(graph, value, "the destination overlaps what it reads"));
+}
+
+void with_schedule(Graph& graph, std::span<const Output> outputs, const Hints& hints,
+                   UseSchedule use) {
+  const Output& leader = leading_output(outputs);
+  const Placement to = checked_placement(leader.destination);
+  const Choices choices(hints, leader.destination.sizes, to);
+  if (volume(leader.destination.sizes) == 0) return;
+  const LevelScope scope(choices.level);
+  if (outputs.size() > 1) return with_joint_schedule(graph, outputs, choices, use);
+  with_schedule(graph, add_map(graph, leader.value), to, choices, use);
+}
+
+const Output& leading_output(std::span<const Output> outputs) {
+  return *std::ranges::max_element(
+      outputs, {}, [](const Output& output) { return volume(output.destination.sizes); });
+}
+
+}  // namespace pleat::detail

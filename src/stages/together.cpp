@@ -1,0 +1,109 @@
+// Several results in one pass. Each tile of the largest stands for the same share of every other,
+// so what they have in common is still in the cache when the next one reads it.
+
+#include "graph/body.hpp"
+#include "graph/worker.hpp"
+#include "stages/build.hpp"
+
+namespace pleat::detail {
+namespace {
+
+class TogetherStage final : public Stage {
+ public:
+  TogetherStage(Graph& graph, std::span<const Target> targets)
+      : Stage("together", {fresh_identity(), targets[0].stage->sizes},
+              targets[0].stage->element_bytes),
+        targets_(graph.keep(targets)) {
+    const auto all = graph.array<Input>(targets.size());
+    for (std::size_t i = 0; i != targets.size(); ++i) {
+      const Stage& stage = *targets[i].stage;
+      all[i] = {&stage, true};
+      for (std::size_t axis = 0; axis != std::min(sizes.size(), stage.sizes.size()); ++axis) {
+        const Index finer = sizes[axis] / stage.sizes[axis];
+        grain.want(axis, std::min(stage.grain.extent[axis], stage.sizes[axis]) *
+                             std::max<Index>(finer, 1));
+        if (contains(stage.grain.whole, axis)) grain.whole |= axis_bit(axis);
+      }
+    }
+    reads = static_cast<double>(targets.size());
+    set_inputs(all);
+  }
+
+  void fill(Worker& worker, const Region& region, const Placement& to) const override {
+    Index wanted = 1;
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      const Index extent = region.extent[axis];
+      wanted *= contains(grain.whole, axis) ? extent : std::min(grain.extent[axis], extent);
+    }
+    const Index results = std::max(static_cast<Index>(tile_operations / cost), wanted);
+    const Axes tile =
+        choose_tile({region.extents(), region.rank, grain, to.stride, results},
+                    [&](const Axes& t) { return volume({t.data(), region.rank}) <= results; });
+    worker.for_each(region, Tiles(region, tile), [&](const Region& part) {
+      if (worker.surveying()) return survey(worker, part);
+      for (std::size_t i = 0; i != targets_.size(); ++i)
+        write(worker, targets_[i], footprint(i, part));
+    });
+  }
+
+  Region footprint(std::size_t input, const Region& region) const override {
+    Region part = Region::whole(targets_[input].stage->sizes);
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      if (axis >= part.rank && region.origin[axis] != 0) return Region::none();
+      if (axis >= part.rank) continue;
+      const auto scaled = [extent = part.extent[axis], own = sizes[axis]](Index position) {
+        return static_cast<Index>(ceil_div<WideIndex>(WideIndex{position} * extent, own));
+      };
+      part.set(axis, scaled(region.origin[axis]), scaled(region.end(axis)));
+    }
+    return part;
+  }
+
+  double bytes_written(const Region& /*whole*/) const override {
+    double bytes = 0;
+    for (const Target& target : targets_)
+      bytes += target.stage->bytes_written(Region::whole(target.stage->sizes));
+    return bytes;
+  }
+
+ private:
+  /// Keeps what a tile reads within the second cache.
+  static constexpr double tile_operations = 1 << 16;
+
+  /// The typical tile may hold nothing of a smaller result, but the first always does.
+  void survey(Worker& worker, const Region& tile) const {
+    const auto share = [](const Region& part, Extents whole) {
+      return static_cast<double>(part.volume()) / static_cast<double>(volume(whole));
+    };
+    for (std::size_t i = 0; i != targets_.size(); ++i) {
+      Region part = footprint(i, tile);
+      if (part.empty()) part = footprint(i, {tile.rank, {}, tile.extent});
+      const Worker::Repeat repeat(worker,
+                                  share(tile, sizes) / share(part, targets_[i].stage->sizes));
+      write(worker, targets_[i], part);
+    }
+  }
+
+  static void write(Worker& worker, const Target& target, const Region& part) {
+    if (part.empty()) return;
+    const Stage& stage = *target.stage;
+    const Placement to = target.to.of(part, Region{part.rank});
+    // A result that another one reads is left in a buffer for it.
+    if (worker.entry(stage).readers == 1 || worker.in_memory(stage) ||
+        part.volume() > worker.capacity() / stage.element_bytes) {
+      return worker.fill(stage, part, to);
+    }
+    Worker::Lease lease;
+    worker.copy(part, to, worker.fetch(stage, part, lease), stage.element_bytes);
+  }
+
+  std::span<const Target> targets_;
+};
+
+}  // namespace
+
+const Stage& together_stage(Graph& graph, std::span<const Target> targets) {
+  return graph.make<TogetherStage>(graph, targets);
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,125 @@
+// The loops that only some sizes and layouts take.
+
+#include "support/samples.hpp"
+
+using namespace testing;
+using pl::Shape;
+using pl::Tensor;
+
+namespace {
+
+/// Sums, or else takes the maximum of, the taps of each window along the rows, one by one.
+template <class T>
+Tensor<T, 2> slide_by_hand(const Tensor<T, 2>& x, const Tensor<T, 1>& weights, Index step,
+                           bool sums) {
+  const Index taps = weights.size(0);
+  Tensor<T, 2> out({x.size(0), (x.size(1) - taps) / step + 1});
+  for (Index i = 0; i != out.numel(); ++i) {
+    const T* const first = &x(i / out.size(1), i % out.size(1) * step);
+    T& total = out.data()[i] = sums ? 0 : *first;
+    for (Index k = 0; k != taps; ++k)
+      total = sums ? total + first[k] * weights(k) : std::max(total, first[k]);
+  }
+  return out;
+}
+
+template <class T>
+void check_windows() {
+  Random random(1);
+  for (int round = 0; round != 300; ++round) {
+    const Index taps = random.between(2, random.one_in(2) ? 10 : 300);
+    const Index step = taps > 10 ? 1 : random.between(1, 2);
+    const Tensor x =
+        random.integers<T>(Shape<2>{random.between(1, 3), taps + random.between(0, 300)});
+    const Tensor weights = random.integers<T>(Shape<1>{taps});
+    const Tensor ones = pl::ones<T>({taps});
+    const auto windows = x.unfold(1, taps, step);
+    BOOST_TEST(agree((windows * weights).sum(-1), slide_by_hand(x, weights, step, true)));
+    BOOST_TEST(agree((weights * windows).sum(-1), slide_by_hand(x, weights, step, true)));
+    BOOST_TEST(agree(windows.sum(-1), slide_by_hand(x, ones, step, true)));
+    BOOST_TEST(agree(windows.amax(-1), slide_by_hand(x, ones, step, false)));
+  }
+}
+
+template <class T>
+void check_merges() {
+  Random random(2);
+  for (int round = 0; round != 300; ++round) {
+    const Shape<2> sizes{random.between(1, 7), random.between(8, 260)};
+    const pl::Window<2> window = random.window(sizes);
+    const auto [down, across] = pl::window_blocks(sizes, window);
+    const Tensor columns =
+        random.integers<T>(Shape<2>{2 * window.kernel[0] * window.kernel[1], down * across});
+    // Rows that run backwards take the general loops.
+    const Tensor reversed = columns.flip(1);
+    BOOST_TEST(
+        agree(pl::col2im(columns, sizes, window), pl::col2im(reversed.flip(1), sizes, window)));
+    if constexpr (std::same_as<T, float>) {
+      BOOST_TEST(agree(pl::col2im(columns, sizes, window, pl::merge::min),
+                       pl::col2im(reversed.flip(1), sizes, window, pl::merge::min)));
+    }
+  }
+}
+
+bool plans(const auto& e, const std::string& words) {
+  return pl::explain(e).text.find(words) != std::string::npos;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(fast_loops)
+
+BOOST_AUTO_TEST_CASE(unrolled_and_sliding_folds) {
+  on_every_target([] {
+    check_windows<float>();
+    check_windows<double>();
+    Tensor x = seq(100);
+    for (Index at = 30; at != 60; x(at++) = 0) {
+      x(at) = std::numeric_limits<float>::quiet_NaN();
+      BOOST_TEST(isnan(pl::eval(x.unfold(0, 3, 2).amax(1))).sum().item() == 2 - at % 2);
+    }
+  });
+  if (pl::available_targets()[0] == "SCALAR") return;
+  BOOST_TEST(plans(seq(100).unfold(0, 3, 2).amax(1), "taps are unrolled"));
+  BOOST_TEST(plans((seq(1000).unfold(0, 40, 1) * seq(40)).sum(-1), "share their loads"));
+  BOOST_TEST(plans(pl::col2im(seq(3, 98), {100}, {.kernel = 3}), "masked"));
+}
+
+BOOST_AUTO_TEST_CASE(merges_with_masked_ends) {
+  on_every_target([] {
+    check_merges<float>();
+    check_merges<double>();
+  });
+}
+
+BOOST_AUTO_TEST_CASE(streamed_results_of_every_row_length) {
+  const Tensor memory = Random(3).integers(Shape<1>{6'700'000});
+  on_every_target([&] {
+    for (const Index length : {17, 64, 100, 512, 1001, 1'100'000}) {
+      const Index rows = 3'300'000 / length;
+      const auto x = memory.narrow(0, 0, 2 * rows * length).view({2, rows, length});
+      for (const Index gap : {0, 1, 16}) {
+        Tensor frame = pl::full({rows * (length + gap) + gap}, 9.0F);
+        const auto out = frame.as_strided({rows, length}, {length + gap, 1}, gap);
+        const auto is_right = [&] {
+          const float* in = x.data();
+          for (const float value : out) {
+            if (value != in[rows * length] + *in) return false;
+            ++in;
+          }
+          return std::ranges::count(frame, 9.0F) == (rows + 1) * gap;
+        };
+        BOOST_TEST(pl::explain(out, x.sum(0)).text.find("past the cache") != std::string::npos);
+        if (gap != 16) {
+          out.assign(x.sum(0));
+          BOOST_TEST(is_right());
+          out.assign(0);
+        }
+        out.assign(x.select(0, 0) + x.select(0, 1));
+        BOOST_TEST(is_right());
+      }
+    }
+  });
+}
+
+BOOST_AUTO_TEST_SUITE_END()

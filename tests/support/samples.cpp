@@ -1,0 +1,30 @@
+#include "support/samples.hpp"
+
+namespace testing {
+
+std::vector<Matrix> samples(const pl::View<const float, 2>& x) {
+  const auto image = x.unflatten(0, {4, -1});
+  constexpr pl::Window<2> patch{.kernel = 3, .stride = {1, 2}, .padding = 1};
+  constexpr pl::Window<1> taps{.kernel = 4, .padding = 2, .padding_after = 1};
+  const pl::Shape<2> spatial{image.size(1), image.size(2)};
+  const auto first_row = x.select(0, 0);
+  const auto weights = first_row.narrow(0, 0, std::min<Index>(x.size(1), 13));
+  return {x * x.flip(1) + 1,
+          x.transpose(0, 1),
+          x.slice(1, 0, x.size(1), 2) * 2,
+          x - x.mean(),
+          x.sum(0, pl::keepdim),
+          softmax(x, -1),
+          x.cumsum(1),
+          x.transpose(0, 1).reshape(x.sizes()) + 1,
+          pl::matmul(x, x.transpose(0, 1)),
+          pl::col2im(relu(pl::im2col(image, patch)), spatial, patch).flatten<0, 1>(),
+          x.flatten().unfold(0, x.numel() / 2, 1).sum(-1).unsqueeze(0),
+          pl::col2im(x, {x.size(1)}, taps),
+          x.unfold(1, std::min<Index>(x.size(1), 3), 2).amax(-1),
+          (x.unfold(1, weights.size(0), 1) * weights).sum(-1),
+          pl::cat(0, pl::index_select(x, 0, {3, 0, 3}),
+                  x.argmax(0, pl::keepdim) + pl::arange(x.size(1)))};
+}
+
+}  // namespace testing
