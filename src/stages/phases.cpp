@@ -8,7 +8,12 @@ namespace pleat::detail {
 Phases::Phases(const WindowAxis& window) : window_(window) {
   // A step that is never taken may be of any size, so it is made harmless.
   if (window.kernel == 1) window_.dilation = 1;
-  if (window.blocks == 1) window_.stride = window_.dilation;
+  if (window.blocks == 1) {
+    // With a stride of its whole length, the window is one box and not one for each tap.
+    constexpr Index longest = Index{1} << 31U;
+    const bool fits = window.kernel <= longest / window_.dilation;
+    window_.stride = window_.dilation * (fits ? window.kernel : 1);
+  }
   const Index common = std::gcd(window_.stride, window_.dilation);
   tap_period_ = window_.stride / common;
   block_shift_ = window_.dilation / common;
