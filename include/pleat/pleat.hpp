@@ -6,6 +6,7 @@
 #include <pleat/ops/add_windows.hpp>
 #include <pleat/ops/convolution.hpp>
 #include <pleat/ops/einsum.hpp>
+#include <pleat/ops/footprint.hpp>
 #include <pleat/ops/generators.hpp>
 #include <pleat/ops/join.hpp>
 #include <pleat/ops/known_windows.hpp>

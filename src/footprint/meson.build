@@ -1,0 +1,1 @@
+pleat_sources += files('touched.cpp', 'trace_reads.cpp')
