@@ -1,0 +1,1 @@
+pleat_sources += files('file.cpp', 'npy.cpp', 'npy_dictionary.cpp')
