@@ -1,11 +1,22 @@
-stb = dependency('stb', include_type: 'system', required: get_option('examples'))
-if not stb.found()
+if get_option('examples').disabled()
   subdir_done()
 endif
 
-picture = static_library('picture', 'picture.cpp', dependencies: [pleat_dep, stb])
-denoise = executable('denoise', 'denoise.cpp', link_with: picture, dependencies: pleat_dep)
-learn_filter = executable('learn_filter', 'learn_filter.cpp', link_with: picture, dependencies: pleat_dep)
+foreach name : ['heat', 'local_attention', 'stft', 'template_matching', 'tiled_inference', 'vit_patches']
+  test(name, executable(name, name + '.cpp', dependencies: pleat_dep))
+endforeach
 
-test('learn_filter', learn_filter)
-test('denoise', find_program('../tests/demo.sh'), args: denoise)
+mpi = dependency('mpich', 'ompi-c', include_type: 'system', required: false)
+if mpi.found()
+  executable('distributed', 'distributed.cpp', dependencies: [pleat_dep, mpi], build_by_default: false)
+endif
+
+stb = dependency('stb', include_type: 'system', required: get_option('examples'))
+if stb.found()
+  picture = static_library('picture', 'picture.cpp', dependencies: [pleat_dep, stb])
+  denoise = executable('denoise', 'denoise.cpp', link_with: picture, dependencies: pleat_dep)
+  learn_filter = executable('learn_filter', 'learn_filter.cpp', link_with: picture, dependencies: pleat_dep)
+
+  test('learn_filter', learn_filter)
+  test('denoise', find_program('../tests/demo.sh'), args: denoise)
+endif
