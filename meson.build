@@ -11,7 +11,8 @@ highway = dependency('libhwy', version: '>=1.0.3', include_type: 'system')
 hana = dependency('boost', version: '>=1.74', include_type: 'system')
 openmp = dependency('openmp', required: get_option('openmp'))
 
-public_args = get_option('static_dispatch') ? ['-DPLEAT_STATIC_DISPATCH'] : []
+public_defines = get_option('static_dispatch') ? ['-DPLEAT_STATIC_DISPATCH'] : []
+public_args = public_defines
 # A project that names no standard, or an older one, gets C++20 for the files that use pleat.
 if not get_option('cpp_std').contains('++2')
   public_args += '-std=c++20'
@@ -19,6 +20,12 @@ endif
 public_includes = include_directories('include')
 
 subdir('src')
+subdir('src/footprint')
+subdir('src/io')
+
+# Before 1.0, each minor version may break programs.
+version_parts = meson.project_version().split('.')
+compatible_version = version_parts[0] == '0' ? '0.' + version_parts[1] : version_parts[0]
 
 pleat_library = library(
   'pleat',
@@ -26,6 +33,10 @@ pleat_library = library(
   include_directories: [public_includes, pleat_private_includes],
   cpp_args: public_args,
   dependencies: [highway, hana, openmp],
+  version: meson.project_version(),
+  soversion: compatible_version,
+  # A program that has pleat as a subproject needs only a shared library installed with it.
+  install: not meson.is_subproject() or get_option('default_library') != 'static',
 )
 
 pleat_dep = declare_dependency(
@@ -37,7 +48,10 @@ pleat_dep = declare_dependency(
 meson.override_dependency('pleat', pleat_dep)
 
 if not meson.is_subproject()
+  subdir('packaging')
   subdir('examples')
   subdir('tests')
+  subdir('tests/interop')
+  subdir('tests/tutorial')
   subdir('bench')
 endif

@@ -1,4 +1,8 @@
-"""Compiles every C++ block of the manual with the command in the arguments."""
+"""Compiles the C++ blocks of the manual with the command in the arguments.
+
+Blocks that need another library are left out, unless the first argument is --all. The tutorial has
+a test of its own.
+"""
 
 import re
 import subprocess
@@ -6,12 +10,28 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
+NEEDS_MORE = re.compile(r"#include <pleat/interop/(dlpack|eigen|mdspan)")
 
 pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-blocks = [b for page in pages for b in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.DOTALL)]
-assert blocks
+text = "".join(page.read_text() for page in pages if page.name != "tutorial.md")
+
+
+def blocks_in(language):
+    blocks = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    assert blocks, language
+    return blocks
+
+
+# The packaging tests run these very lines.
+for language, path in [("meson", "user/meson.build"), ("cmake", "user/CMakeLists.txt")]:
+    for block in blocks_in(language):
+        assert block in (ROOT / "tests/packaging" / path).read_text(), f"{path} lacks:\n{block}"
+
+everything = sys.argv[1] == "--all"
+blocks = [block for block in blocks_in("cpp") if everything or not NEEDS_MORE.search(block)]
 source = "#include <pleat/pleat.hpp>\nnamespace pl = pleat;\n" + "\n".join(blocks)
 # A template is checked only once it is used.
 source += "auto use() { return pl::eval(reversed(pl::ones({2, 3}) + 1)); }\n"
-command = [*sys.argv[1:], "-std=c++20", "-fsyntax-only", "-xc++", "-"]
+standard = "-std=c++23" if everything else "-std=c++20"
+command = [*sys.argv[1 + everything :], standard, "-fsyntax-only", "-xc++", "-"]
 sys.exit(subprocess.run(command, input=source, text=True, check=False).returncode)

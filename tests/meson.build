@@ -63,4 +63,3 @@ compile_command = [cpp.cmd_array(), '-I' + meson.project_source_root() / 'includ
 test('misuse', python, args: [files('misuse/check.py'), compile_command], timeout: 600)
 test('manual', python, args: [files('manual.py'), compile_command], timeout: 300)
 test('layers', python, args: files('layers.py'))
-test('subproject', find_program('subproject/check.sh'), timeout: 900)

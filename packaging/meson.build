@@ -1,0 +1,38 @@
+install_subdir('../include/pleat', install_dir: get_option('includedir'))
+
+has_shared = get_option('default_library') != 'static'
+has_static = get_option('default_library') != 'shared'
+
+# Only src/ uses OpenMP, so a user's program links it but is not compiled with it.
+openmp_link_args = openmp.found() ? ['-fopenmp'] : []
+
+# The library is named by hand: from its target, Meson would copy -fopenmp to the compiler's flags.
+# No -std is given, as it would override a later standard.
+import('pkgconfig').generate(
+  name: 'pleat',
+  description: 'Lazy tensor expressions that fuse into vectorized loops (C++20)',
+  requires: 'libhwy >= 1.0.3',
+  libraries: ['-L${libdir}', '-lpleat'] + (has_shared ? [] : openmp_link_args),
+  libraries_private: has_shared ? openmp_link_args : [],
+  extra_cflags: public_defines,
+)
+
+cmake_directory = get_option('libdir') / 'cmake' / 'pleat'
+foreach name : ['pleat-config.cmake', 'pleat-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    configuration: {
+      'VERSION': meson.project_version(),
+      'COMPATIBLE_VERSION': compatible_version,
+      'POINTER_BYTES': cpp.sizeof('void*'),
+      'LIBDIR': get_option('prefix') / get_option('libdir'),
+      'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
+      'HAS_SHARED': has_shared.to_string(),
+      'HAS_STATIC': has_static.to_string(),
+      'USES_OPENMP': openmp.found().to_string(),
+      'DEFINES': ';'.join(public_defines),
+    },
+    install_dir: cmake_directory,
+  )
+endforeach
