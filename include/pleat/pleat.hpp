@@ -1,5 +1,9 @@
 #pragma once
 
+#if __cplusplus < 202002L
+#error "pleat: compile with -std=c++20 or later"
+#endif
+
 #include <pleat/array/borrow.hpp>
 #include <pleat/array/lazy.hpp>
 #include <pleat/grad/vjp.hpp>
