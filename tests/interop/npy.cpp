@@ -197,9 +197,10 @@ BOOST_AUTO_TEST_CASE(a_damaged_header_never_gives_other_values) {
   for (std::size_t at = 0; at != whole.size() - 16; ++at) {
     for (const char replacement : std::string_view("\0 ,)9'\xff", 7)) {
       const fs::path& damaged = holding(std::string(whole).replace(at, 1, 1, replacement));
-      const bool refused =
+      const auto refusal =
           refuses([&] { BOOST_TEST(holds(pl::load_npy<float, 1>(damaged), {1, 2, 3, 4})); });
-      BOOST_TEST((refused || at >= 10 || whole[at] == replacement));
+      // Only the dictionary can change and keep its meaning.
+      if (at < 10 && whole[at] != replacement) BOOST_TEST(refusal);
     }
   }
 }
