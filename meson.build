@@ -23,7 +23,7 @@ subdir('src')
 subdir('src/footprint')
 subdir('src/io')
 
-# Before 1.0, each minor version may break programs.
+# Source stays compatible, but the headers inline the library's internals, so the binary does not.
 version_parts = meson.project_version().split('.')
 compatible_version = version_parts[0] == '0' ? '0.' + version_parts[1] : version_parts[0]
 
@@ -51,6 +51,7 @@ if not meson.is_subproject()
   subdir('packaging')
   subdir('examples')
   subdir('tests')
+  subdir('tests/fuzz')
   subdir('tests/interop')
   subdir('tests/tutorial')
   subdir('bench')

@@ -6,6 +6,8 @@ foreach name : ['heat', 'local_attention', 'stft', 'template_matching', 'tiled_i
   test(name, executable(name, name + '.cpp', dependencies: pleat_dep))
 endforeach
 
+subdir('planner')
+
 mpi = dependency('mpich', 'ompi-c', include_type: 'system', required: false)
 if mpi.found()
   executable('distributed', 'distributed.cpp', dependencies: [pleat_dep, mpi], build_by_default: false)

@@ -24,7 +24,6 @@ foreach name : ['pleat-config.cmake', 'pleat-config-version.cmake']
     output: name,
     configuration: {
       'VERSION': meson.project_version(),
-      'COMPATIBLE_VERSION': compatible_version,
       'POINTER_BYTES': cpp.sizeof('void*'),
       'LIBDIR': get_option('prefix') / get_option('libdir'),
       'INCLUDEDIR': get_option('prefix') / get_option('includedir'),

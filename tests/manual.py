@@ -29,9 +29,12 @@ for language, path in [("meson", "user/meson.build"), ("cmake", "user/CMakeLists
 
 everything = sys.argv[1] == "--all"
 blocks = [block for block in blocks_in("cpp") if everything or not NEEDS_MORE.search(block)]
+# Another block has this file read once for each target.
+EXAMPLES = ROOT / "examples/planner"
+blocks = [block for block in blocks if block not in (EXAMPLES / "softsign.inl").read_text()]
 source = "#include <pleat/pleat.hpp>\nnamespace pl = pleat;\n" + "\n".join(blocks)
 # A template is checked only once it is used.
 source += "auto use() { return pl::eval(reversed(pl::ones({2, 3}) + 1)); }\n"
 standard = "-std=c++23" if everything else "-std=c++20"
-command = [*sys.argv[1 + everything :], standard, "-fsyntax-only", "-xc++", "-"]
+command = [*sys.argv[1 + everything :], standard, f"-I{EXAMPLES}", "-fsyntax-only", "-xc++", "-"]
 sys.exit(subprocess.run(command, input=source, text=True, check=False).returncode)

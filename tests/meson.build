@@ -8,45 +8,57 @@ if not boost_test.found()
   subdir_done()
 endif
 
-test_sources = files(
-  'arrays.cpp',
-  'compositions.cpp',
-  'conversions.cpp',
-  'convolution.cpp',
-  'edge_cases.cpp',
-  'fast_loops.cpp',
-  'fixed_tensors.cpp',
-  'gradients.cpp',
-  'known_extents.cpp',
-  'maths.cpp',
-  'promises.cpp',
-  'robustness.cpp',
-  'steering.cpp',
-  'oracle/inexact_types.cpp',
-  'oracle/integer_types.cpp',
-  'oracle/programs.cpp',
+support_sources = files('support/reference.cpp', 'support/samples.cpp', 'support/testing.cpp')
+program_sources = files(
   'programs/arithmetic.cpp',
+  'programs/chain.cpp',
   'programs/moves.cpp',
   'programs/products.cpp',
   'programs/program.cpp',
-  'programs/random_programs.cpp',
   'programs/reductions.cpp',
   'programs/windows.cpp',
+)
+
+# The core touches every kernel and stage, and is what each toolchain runs.
+test_sources = support_sources + files(
+  'convolution.cpp',
+  'edge_cases.cpp',
+  'fast_loops.cpp',
+  'faults.cpp',
+  'fixed_tensors.cpp',
+  'maths.cpp',
+  'memory.cpp',
+  'steering.cpp',
+  'threads.cpp',
   'support/allocations.cpp',
   'support/main.cpp',
-  'support/reference.cpp',
-  'support/samples.cpp',
-  'support/testing.cpp',
   'vector_map/vector_map.cpp',
 )
+if get_option('suite') == 'full'
+  test_sources = files(
+    'gradients.cpp',
+    'arrays.cpp',
+    'compositions.cpp',
+    'conversions.cpp',
+    'hostile_numbers.cpp',
+    'known_extents.cpp',
+    'promises.cpp',
+    'oracle/inexact_types.cpp',
+    'oracle/integer_types.cpp',
+    'oracle/programs.cpp',
+    'programs/random_programs.cpp',
+  ) + program_sources + test_sources
+endif
 
 # GCC drops the pragmas of a precompiled header, which silence a false alarm in its own intrinsics.
 pch_args = cpp.get_id() == 'gcc' ? ['-Wno-maybe-uninitialized', '-Wno-uninitialized'] : []
 
+sanitizer_args = get_option('b_sanitize') == 'none' ? [] : ['-DPLEAT_SANITIZED']
+
 suite = executable(
   'pleat-tests',
   test_sources,
-  cpp_args: pch_args + ['-DBOOST_TEST_ALTERNATIVE_INIT_API', '-DPLEAT_ORACLE_DIRECTORY="@0@"'.format(meson.current_source_dir() / 'oracle')],
+  cpp_args: pch_args + sanitizer_args + ['-DBOOST_TEST_ALTERNATIVE_INIT_API', '-DPLEAT_ORACLE_DIRECTORY="@0@"'.format(meson.current_source_dir() / 'oracle')],
   cpp_pch: 'support/pch/precompiled.hpp',
   # The suite instantiates hundreds of kernels, and the benchmarks cover -O2.
   override_options: get_option('optimization') == '2' ? ['optimization=1'] : [],
@@ -55,7 +67,14 @@ suite = executable(
 test('suite', suite, args: ['--report_level=short'], timeout: 1200)
 
 foreach name, args : {'highway_first': [], 'highway_last': ['-DPLEAT_FIRST']}
-  test(name, executable(name, 'vector_map/own_highway.cpp', cpp_args: args, dependencies: pleat_dep))
+  program = executable(
+    name,
+    'vector_map/own_highway.cpp',
+    cpp_args: args,
+    override_options: ['optimization=0'],
+    dependencies: pleat_dep,
+  )
+  test(name, program)
 endforeach
 
 python = find_program('python3')

@@ -13,21 +13,6 @@ bool has(const std::string& text, const std::string& words) {
   return text.find(words) != std::string::npos;
 }
 
-pl::Hints random_hints(Random& random, const Shape<2>& sizes) {
-  pl::Hints hints;
-  if (random.one_in(2))
-    hints.order = random.one_in(2) ? std::vector<Index>{1, 0} : std::vector<Index>{-2, -1};
-  for (std::size_t axis = 0; axis != 2 && (axis == 0 ? random.one_in(2) : !hints.tile.empty());
-       ++axis)
-    hints.tile.push_back(random.one_in(4) ? pl::dynamic : random.between(2, 50));
-  const Index axis = random.between(0, 1);
-  if (random.one_in(2) && sizes[static_cast<std::size_t>(axis)] > 1) hints.vector_axis = axis;
-  if (has_threads()) hints.threads = random.between(1, 3);
-  const std::vector<std::string> targets = pl::available_targets();
-  hints.target = targets[static_cast<std::size_t>(random.between(0, std::ssize(targets) - 1))];
-  return hints;
-}
-
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(steering)
@@ -37,8 +22,7 @@ BOOST_AUTO_TEST_CASE(no_hint_changes_a_result) {
   for (int round = 0; round != 30; ++round) {
     for (const Matrix& e :
          samples(random.strided(Shape<2>{4 * random.between(1, 12), random.between(2, 90)}))) {
-      pl::Hints hints = random_hints(random, e.sizes());
-      if (!hints.tile.empty() && has(pl::explain(e).text, "cumsum")) hints.tile[1] = pl::dynamic;
+      const pl::Hints hints = random_hints(random, e.sizes(), pl::explain(e));
       BOOST_TEST(agree(random.strided(e.sizes()).assign(e, hints), e, 1e-5), hints);
     }
   }

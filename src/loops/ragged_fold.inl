@@ -88,8 +88,10 @@ struct RaggedFold {
   }
 
   static void run(const RaggedPlane& plane) {
-    static constexpr std::array by_count{fold_rows<1>, fold_rows<2>, fold_rows<3>, fold_rows<4>,
-                                         fold_rows<5>, fold_rows<6>, fold_rows<7>};
+    using Rows = void (*)(const RaggedPlane&, Index, Index);
+    static constexpr std::array<Rows, block + 1> by_count{fold_rows<1>, fold_rows<2>, fold_rows<3>,
+                                                          fold_rows<4>, fold_rows<5>, fold_rows<6>,
+                                                          fold_rows<7>};
     const Index first = std::min(lanes, plane.row.end(0) - lanes);
     const Index end = std::max(plane.row.length - lanes, first + lanes);
     const Index rest = (end - first - lanes) % (block * lanes);

@@ -25,8 +25,9 @@ Explanation explain_nothing() {
 }
 
 Explanation explain_constant_nest(const NestSummary& nest) {
-  Explanation result{.vectorized = nest.scalar_function == nullptr,
-                     .target = hwy::TargetName(nest.target)};
+  Explanation result;
+  result.vectorized = nest.scalar_function == nullptr;
+  result.target = hwy::TargetName(nest.target);
   result.text = "1 pass on " + result.target + ", planned at compile time and inlined\n";
   if (nest.has_stages)
     result.text += "reductions and shared values are computed first, on the stack\n";

@@ -106,7 +106,7 @@ bool avoid_hazards(Schedule& schedule, const Placement& to, std::pmr::memory_res
 
 void store_readers_of(std::span<const Layout> destinations, Schedule& schedule,
                       std::pmr::memory_resource& arena) {
-  std::pmr::vector<bool> reads(schedule.entries().size(), &arena);
+  std::pmr::vector<bool> reads(schedule.entries().size(), false, &arena);
   const auto is_reader = [&](const Input& input) -> bool {
     return reads[schedule.entry(*input.stage).place];
   };

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <pleat/interop/npy.hpp>
 
+#include "fuzz/npy_input.hpp"
 #include "support/allocations.hpp"
 #include "support/testing.hpp"
 
@@ -203,6 +204,22 @@ BOOST_AUTO_TEST_CASE(a_damaged_header_never_gives_other_values) {
       if (at < 10 && whole[at] != replacement) BOOST_TEST(refusal);
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(seeded_inputs_of_the_fuzzer_load_or_are_refused) {
+  Random random(1);
+  int loaded = 0;
+  for (const char* name : {"f4", "f8_big", "c16", "b1", "fortran", "version_3", "empty"}) {
+    const std::string whole = contents(sample(name));
+    for (int round = 0; round != 100; ++round) {
+      std::vector<std::uint8_t> bytes(whole.begin(), whole.end());
+      for (Index left = random.between(0, 2); left != 0; --left)
+        bytes[static_cast<std::size_t>(random.between(0, std::ssize(bytes) - 1))] =
+            static_cast<std::uint8_t>(random.between(0, 255));
+      loaded += load_as_npy(bytes);
+    }
+  }
+  BOOST_TEST((loaded > 50 && loaded < 700));
 }
 
 BOOST_AUTO_TEST_CASE(a_failed_save_leaves_the_old_file_whole) {

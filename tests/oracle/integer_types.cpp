@@ -13,10 +13,10 @@ namespace {
 
 template <class A, class... Bs>
 void check_promotions() {
-  const auto x = pl::ones<A>({2});
+  const pl::Tensor<A, 1> x({2});
   const auto check = [&]<class B>(B) {
-    using Y = decltype(pl::ones<B>({2}));
-    using Single = decltype(pl::ones<B>({}));
+    using Y = pl::Tensor<B, 1>;
+    using Single = pl::Tensor<B, 0>;
     using Product = decltype(x * std::declval<Y>());
     using Quotient = decltype(x / std::declval<Y>());
     using Scaled = decltype(x * std::declval<Single>());

@@ -27,4 +27,24 @@ std::vector<Matrix> samples(const pl::View<const float, 2>& x) {
                   x.argmax(0, pl::keepdim) + pl::arange(x.size(1)))};
 }
 
+pl::Hints random_hints(Random& random, std::span<const Index> sizes, const pl::Explanation& plan) {
+  pl::Hints hints;
+  const auto rank = std::ssize(sizes);
+  for (Index axis = 0, count = random.between(0, 1) * rank; axis != count; ++axis)
+    hints.order.insert(hints.order.begin() + random.between(0, axis),
+                       axis - random.between(0, 1) * rank);
+  if (random.one_in(2) && plan.text.find("cumsum") == std::string::npos) {
+    for (Index axis = 0; axis != rank; ++axis)
+      hints.tile.push_back(random.one_in(4) ? pl::dynamic : random.between(2, 50));
+  }
+  if (rank != 0 && random.one_in(2)) {
+    const Index axis = random.between(0, rank - 1);
+    if (sizes[static_cast<std::size_t>(axis)] > 1) hints.vector_axis = axis;
+  }
+  if (has_threads() && random.one_in(4)) hints.threads = random.between(1, 2);
+  const std::vector<std::string> targets = pl::available_targets();
+  hints.target = targets[static_cast<std::size_t>(random.between(0, std::ssize(targets) - 1))];
+  return hints;
+}
+
 }  // namespace testing

@@ -9,6 +9,9 @@ using Matrix = pl::Lazy<float, 2>;
 /// One of each kind of stage. The rows of `x` are a multiple of 4.
 std::vector<Matrix> samples(const pl::View<const float, 2>& x);
 
+/// Hints that an assignment of these sizes, with this plan, can follow.
+pl::Hints random_hints(Random& random, std::span<const Index> sizes, const pl::Explanation& plan);
+
 class Threads {
  public:
   explicit Threads(int count) { pl::set_num_threads(count); }

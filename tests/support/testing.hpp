@@ -65,10 +65,19 @@ pl::Tensor<float, sizeof...(Is)> seq(Is... sizes) {
 class Random {
  public:
   explicit Random(unsigned seed) : engine_(seed) {}
+  /// Takes its first choices from a fuzzer's bytes.
+  explicit Random(std::span<const std::uint8_t> script) : script_(script), engine_(0) {}
 
   /// Both ends are included.
   Index between(Index low, Index high) {
-    return low + static_cast<Index>(engine_() % static_cast<unsigned>(high - low + 1));
+    const auto count = static_cast<unsigned>(high - low + 1);
+    if (script_.empty()) return low + static_cast<Index>(engine_() % count);
+    unsigned choice = 0;
+    for (unsigned left = count - 1; left != 0 && !script_.empty(); left >>= 8U) {
+      choice = choice << 8U | script_.front();
+      script_ = script_.subspan(1);
+    }
+    return low + static_cast<Index>(choice % count);
   }
   bool one_in(Index count) { return between(1, count) == 1; }
   double real() { return static_cast<double>(engine_()) / 2147483648.0 - 1; }
@@ -126,6 +135,7 @@ class Random {
   }
 
  private:
+  std::span<const std::uint8_t> script_;
   std::mt19937 engine_;
 };
 

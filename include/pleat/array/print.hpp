@@ -39,8 +39,8 @@ void format_box(const void* tree, const std::ostream& style, Extents origin, Ext
 
 template <Expression E>
 std::ostream& operator<<(std::ostream& out, const E& e) {
-  return detail::print_array(out, e.sizes(), &detail::tree_of(e),
-                             &detail::format_box<detail::TreeOf<E>>);
+  const auto& tree = detail::tree_of(e);
+  return detail::print_array(out, e.sizes(), &tree, &detail::format_box<detail::TreeOf<E>>);
 }
 
 }  // namespace pleat

@@ -52,9 +52,12 @@ struct Node : ExpressionBase<Node<Op, T, N, Children...>> {
   static constexpr bool has_facts = (Children::has_facts || ... || WithFacts<Op>);
   static constexpr std::size_t node_count = (Children::node_count + ... + 1);
 
-  template <class... Inputs>
-  Node(Op primitive, const Shape<N>& extents, Inputs&&... inputs)
-      : op(std::move(primitive)), shape(extents), children(std::forward<Inputs>(inputs)...) {}
+  // By reference, since GCC remarks on every call that passes a struct with a complex member.
+  template <class Given, class... Inputs>
+  Node(Given&& primitive, const Shape<N>& extents, Inputs&&... inputs)
+      : op(std::forward<Given>(primitive)),
+        shape(extents),
+        children(std::forward<Inputs>(inputs)...) {}
 
   // Assigning to a temporary, as in `a.reshape(...) = b.reshape(...)`, would silently write
   // nothing.
@@ -72,9 +75,9 @@ struct Node : ExpressionBase<Node<Op, T, N, Children...>> {
 };
 
 template <class T, class Op, std::size_t N, class... Inputs>
-auto plain_node(Op op, const Shape<N>& sizes, Inputs&&... inputs) {
-  return Node<Op, T, N, std::remove_cvref_t<Inputs>...>(std::move(op), sizes,
-                                                        std::forward<Inputs>(inputs)...);
+auto plain_node(Op&& op, const Shape<N>& sizes, Inputs&&... inputs) {
+  return Node<std::remove_cvref_t<Op>, T, N, std::remove_cvref_t<Inputs>...>(
+      std::forward<Op>(op), sizes, std::forward<Inputs>(inputs)...);
 }
 
 template <class T, std::size_t N = 0>

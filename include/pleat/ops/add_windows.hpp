@@ -2,6 +2,7 @@
 
 #include <pleat/ops/eval.hpp>
 #include <pleat/ops/merge.hpp>
+#include <pleat/ops/steer.hpp>
 
 namespace pleat {
 namespace detail {
@@ -18,10 +19,11 @@ Move<K, K> next_box_of_blocks(const Shape<K>& blocks, Index first, Index count) 
   return box_move(origin, extents);
 }
 
-/// Adds `tiles`, whose blocks are `box`, into the cells of `destination` that they reach.
+/// Prepares to add `tiles`, whose blocks are `box`, into the cells of `destination` that they
+/// reach.
 template <class T, std::size_t N, std::size_t K>
-void add_box_of_windows(const View<T, N>& destination, const View<const T, N + 1>& tiles,
-                        WindowAxes<K> axes, const Move<K, K>& box) {
+Prepared add_box_of_windows(const View<T, N>& destination, const View<const T, N + 1>& tiles,
+                            WindowAxes<K> axes, const Move<K, K>& box) {
   constexpr const char* name = "add_windows";
   Shape<N> origin{};
   Shape<N> sizes = destination.sizes();
@@ -32,7 +34,7 @@ void add_box_of_windows(const View<T, N>& destination, const View<const T, N + 1
     const Index end = start + window_span(name, w);
     origin[w.axis] = start > 0 ? start : 0;
     sizes[w.axis] = (end < sizes[w.axis] ? end : sizes[w.axis]) - origin[w.axis];
-    if (sizes[w.axis] <= 0) return;
+    if (sizes[w.axis] <= 0) return {};
     w.padding = origin[w.axis] - start;
   }
   const auto apart = pleat::unflatten(tiles, 0, box.sizes);
@@ -40,8 +42,9 @@ void add_box_of_windows(const View<T, N>& destination, const View<const T, N + 1
   for (std::size_t axis = 0; axis != N + K; ++axis) {
     dims[axis] = static_cast<Index>(axis < N - K ? axis + K : axis < N ? axis - (N - K) : axis);
   }
-  moved(name, destination, box_move(origin, sizes)) +=
-      merged<merge::Sum>(name, pleat::permute(apart, dims).leaf(), sizes, axes);
+  const auto cells = moved(name, destination, box_move(origin, sizes));
+  return pleat::prepare(
+      cells, cells + merged<merge::Sum>(name, pleat::permute(apart, dims).leaf(), sizes, axes));
 }
 
 }  // namespace detail
@@ -80,12 +83,16 @@ void add_windows(D&& destination, const E& tiles, const Window<K>& window,
       values.rebind(tiles);
   }
   if (values.data() == nullptr) values.rebind(Tensor<T, rank + 1>(tiles));
+  // All are prepared before any runs, so that exhausted memory leaves nothing half added.
+  std::vector<Prepared> additions;
   for (Index done = 0; done != count;) {
     const auto box = detail::next_box_of_blocks(blocks, first + done, count - done);
     const Index taken = detail::volume(box.sizes);
-    detail::add_box_of_windows(target, pleat::narrow(values, 0, done, taken), axes, box);
+    additions.push_back(
+        detail::add_box_of_windows(target, pleat::narrow(values, 0, done, taken), axes, box));
     done += taken;
   }
+  for (Prepared& addition : additions) addition();
 }
 
 }  // namespace pleat

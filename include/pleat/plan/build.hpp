@@ -35,25 +35,27 @@ decltype(auto) box_unless_small(E&& tree) {
 
 /// `sizes` have been checked.
 template <class T, class Op, std::size_t N, class... Inputs>
-auto checked_node(Op op, const Shape<N>& sizes, Inputs&&... inputs) {
+auto checked_node(Op&& op, const Shape<N>& sizes, Inputs&&... inputs) {
   constexpr std::size_t leaves = (std::remove_cvref_t<Inputs>::leaf_count + ... + 0);
   constexpr std::size_t nodes = (std::remove_cvref_t<Inputs>::node_count + ... + 0);
   // A fold must still see a product, so a node with one input has more leeway.
   if constexpr (sizeof...(Inputs) > 1 ? leaves > max_operands || nodes > max_nodes
                                       : nodes > 2 * max_nodes) {
     const Shape<N> kept = sizes;
-    return plain_node<T>(std::move(op), kept, box_unless_small(std::forward<Inputs>(inputs))...);
-  } else if constexpr (Rewrite::applies<Node<Op, T, N, std::remove_cvref_t<Inputs>...>>) {
-    return Rewrite{}(plain_node<T>(std::move(op), sizes, std::forward<Inputs>(inputs)...));
+    return plain_node<T>(std::forward<Op>(op), kept,
+                         box_unless_small(std::forward<Inputs>(inputs))...);
+  } else if constexpr (Rewrite::applies<
+                           Node<std::remove_cvref_t<Op>, T, N, std::remove_cvref_t<Inputs>...>>) {
+    return Rewrite{}(plain_node<T>(std::forward<Op>(op), sizes, std::forward<Inputs>(inputs)...));
   } else {
-    return plain_node<T>(std::move(op), sizes, std::forward<Inputs>(inputs)...);
+    return plain_node<T>(std::forward<Op>(op), sizes, std::forward<Inputs>(inputs)...);
   }
 }
 
 template <class T, class Op, std::size_t N, class... Inputs>
-auto make_node(const char* operation, Op op, const Shape<N>& sizes, Inputs&&... inputs) {
+auto make_node(const char* operation, Op&& op, const Shape<N>& sizes, Inputs&&... inputs) {
   check_sizes(operation, sizes, bytes_of<T>);
-  return checked_node<T>(std::move(op), sizes, std::forward<Inputs>(inputs)...);
+  return checked_node<T>(std::forward<Op>(op), sizes, std::forward<Inputs>(inputs)...);
 }
 
 /// Whether the types alone give the sizes of a broadcast, so that nothing is left to check.

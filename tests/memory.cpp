@@ -1,0 +1,139 @@
+// No load or store leaves an array, not even between its rows or its elements.
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "support/samples.hpp"
+
+using namespace testing;
+using pl::Shape;
+using pl::Tensor;
+
+namespace {
+
+/// Runs of memory, each between two pages that cannot be touched.
+class Guarded {
+ public:
+  Guarded(Index runs, Index run_bytes)
+      : run_bytes_(run_bytes),
+        room_((run_bytes / page_ + 1) * page_),
+        bytes_(static_cast<std::size_t>(runs * (room_ + page_) + page_)),
+        all_(static_cast<std::byte*>(
+            mmap(nullptr, bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    for (Index run = 0; run != runs; ++run) {
+      if (mprotect(all_ + page_ + run * (room_ + page_), static_cast<std::size_t>(room_),
+                   PROT_READ | PROT_WRITE) != 0)
+        throw std::runtime_error("cannot map guarded memory");
+    }
+  }
+  Guarded(const Guarded&) = delete;
+  Guarded& operator=(const Guarded&) = delete;
+  ~Guarded() { munmap(all_, bytes_); }
+
+  std::byte* first(bool at_end) const { return all_ + page_ + (at_end ? room_ - run_bytes_ : 0); }
+  Index pitch() const { return room_ + page_; }
+
+ private:
+  Index page_ = sysconf(_SC_PAGESIZE);
+  Index run_bytes_;
+  Index room_;
+  std::size_t bytes_;
+  std::byte* all_;
+};
+
+struct Placing {
+  bool at_end;
+  bool each_row;
+};
+
+constexpr std::array<Placing, 4> placings{
+    {{false, false}, {true, false}, {false, true}, {true, true}}};
+
+/// A matrix that lies flush against a guard page: as a whole, or each of its rows.
+template <class T>
+struct Flush {
+  static constexpr auto bytes = static_cast<Index>(sizeof(T));
+
+  Flush(const Shape<2>& sizes, Placing placing)
+      : memory(placing.each_row ? sizes[0] : 1,
+               (placing.each_row ? 1 : sizes[0]) * sizes[1] * bytes),
+        view(pl::borrow(reinterpret_cast<T*>(memory.first(placing.at_end)), sizes,
+                        {placing.each_row ? memory.pitch() / bytes : sizes[1], 1})) {}
+
+  Guarded memory;
+  pl::View<T, 2> view;
+};
+
+template <class T>
+void check_copies() {
+  for (const Index rows : {2, 3, 4, 9, 37}) {
+    for (Index columns = 2; columns < 140; columns += columns < 20 ? 1 : 13) {
+      const Tensor values = Random(5).integers<T>(Shape<2>{rows, columns});
+      for (const Placing placing : placings) {
+        const Flush<T> in(values.sizes(), placing);
+        in.view.assign(values);
+        const auto check = [&](const auto& move) {
+          const Flush<T> out(move(values).sizes(), placing);
+          BOOST_TEST(std::ranges::equal(out.view.assign(move(in.view)), move(values)));
+          BOOST_TEST(std::ranges::equal(out.view.assign(-move(in.view)), pl::eval(-move(values))));
+        };
+        check([](const auto& x) { return x.transpose(0, 1); });
+        check([](const auto& x) { return x.flip(1); });
+        for (const Index step : {2, 3, 4})
+          check([=](const auto& x) { return x.slice(1, (columns - 1) % step, columns, step); });
+      }
+    }
+  }
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(memory)
+
+BOOST_AUTO_TEST_CASE(no_stage_leaves_its_arrays) {
+  on_every_target([] {
+    for (Index columns = 1; columns < 170; columns += columns < 36 ? 1 : 7) {
+      const Tensor values = Random(4).integers(Shape<2>{4 * (1 + columns % 5), columns});
+      const std::vector<Matrix> expected = samples(values);
+      for (const Placing placing : placings) {
+        const Flush<float> in(values.sizes(), placing);
+        const std::vector<Matrix> guarded = samples(in.view.assign(values));
+        for (std::size_t i = 0; i != guarded.size(); ++i) {
+          const Flush<float> out(guarded[i].sizes(), placing);
+          BOOST_TEST(agree(out.view.assign(guarded[i]), expected[i], placing.each_row ? 1e-6 : 0));
+        }
+      }
+    }
+  });
+}
+
+BOOST_AUTO_TEST_CASE(no_copy_of_any_element_size_leaves_its_arrays) {
+  on_every_target([] {
+    check_copies<std::int8_t>();
+    check_copies<std::int16_t>();
+    check_copies<float>();
+    check_copies<double>();
+  });
+}
+
+BOOST_AUTO_TEST_CASE(bytes_between_the_elements_of_a_destination_stay) {
+  on_every_target([] {
+    for (const Index columns : {3, 8, 33, 150}) {
+      for (const Matrix& e : samples(Random(6).integers(Shape<2>{12, columns}))) {
+        for (const Index step : {2, 3, 4, 5}) {
+          const auto [rows, length] = e.sizes();
+          for (const Shape<2> strides : {Shape<2>{length * step, step}, Shape<2>{step, rows * step},
+                                         Shape<2>{length + step, 1}}) {
+            Tensor frame = pl::full({rows * (length + 1) * step + 16}, 0.125F);
+            const auto out = frame.as_strided(e.sizes(), strides, 8);
+            BOOST_TEST(agree(out.assign(e), e, 1e-6));
+            for (float& value : out) value = 0.125F;
+            BOOST_TEST(std::ranges::count(frame, 0.125F) == frame.numel());
+          }
+        }
+      }
+    }
+  });
+}
+
+BOOST_AUTO_TEST_SUITE_END()

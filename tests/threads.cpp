@@ -1,0 +1,48 @@
+#include <thread>
+
+#include "support/samples.hpp"
+
+using namespace testing;
+using pl::Shape;
+using pl::Tensor;
+
+BOOST_AUTO_TEST_SUITE(threads)
+
+BOOST_AUTO_TEST_CASE(results_do_not_depend_on_the_thread_count) {
+  for (const Matrix& e : samples(Random(1).reals(Shape<2>{600, 1501}))) {
+    const Threads one(1);
+    const Tensor expected = e;
+    for (const int count : {2, 3, 7}) {
+      const Threads several(count);
+      BOOST_TEST(agree(e, expected));
+    }
+  }
+  CHECK_REFUSED("count", pl::set_num_threads(0));
+}
+
+BOOST_AUTO_TEST_CASE(one_expression_is_evaluated_from_several_threads) {
+  for (const Matrix& e : samples(Random(2).reals(Shape<2>{200, 301}))) {
+    std::array<Tensor<float, 2>, 3> results;
+    std::vector<std::thread> threads;
+    threads.reserve(results.size());
+    for (auto& result : results) threads.emplace_back([&] { result = e; });
+    for (std::thread& thread : threads) thread.join();
+    for (const auto& result : results) BOOST_TEST(agree(result, e));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(prepared_and_joint_assignments_share_their_work) {
+  const Threads one(1);
+  for (const Matrix& e : samples(Random(5).reals(Shape<2>{320, 901}))) {
+    std::tuple expected{Tensor(e), Tensor(e)};
+    std::tuple shared = expected;
+    pl::assign(expected, std::tuple{e, e * e});
+    const Threads three(3);
+    pl::assign(shared, std::tuple{e, e * e});
+    BOOST_TEST(agree(std::get<1>(shared), std::get<1>(expected)));
+    pl::prepare(std::get<1>(shared), e)();
+    BOOST_TEST(agree(std::get<1>(shared), e));
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
