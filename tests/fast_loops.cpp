@@ -92,6 +92,14 @@ BOOST_AUTO_TEST_CASE(merges_with_masked_ends) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_last_tile_of_one_row_in_a_transposed_merge) {
+  constexpr pl::Window<2> window{.kernel = 4, .stride = 2, .padding = 1};
+  const Tensor columns = Random(4).integers(Shape<2>{16, 1024L * 179});
+  const auto image = pl::col2im(columns, {2049, 358}, window);
+  Tensor<float, 3> turned({1, 358, 2049});
+  BOOST_TEST(agree(turned.transpose(1, 2).assign(image, {.tile = {1, 2049, 358}}), image));
+}
+
 BOOST_AUTO_TEST_CASE(streamed_results_of_every_row_length) {
   const Tensor memory = Random(3).integers(Shape<1>{6'700'000});
   on_every_target([&] {

@@ -57,6 +57,8 @@ BOOST_AUTO_TEST_CASE(loops_are_ordered_and_merged_at_compile_time) {
   BOOST_TEST(turned.find("for i0 < 6  strides out 4, in (0)\n  for i1 < 4 ") != std::string::npos,
              turned);
   BOOST_TEST(!(pl::static_plan<decltype(pl::fixed<512, 512>(seq(1, 1)) + 1)>::inlined));
+  BOOST_TEST(pl::explain(a, a + 1, pl::autotune(a, a + 1)).text == merged);
+  BOOST_TEST(a.assign(2, {.vector_axis = 1})(1_c * 1_c, 2, 3) == 2);
   BOOST_TEST(!(pl::static_plan<decltype(a.transpose(0, 1))>::inlined));
 }
 

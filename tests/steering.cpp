@@ -181,6 +181,18 @@ BOOST_AUTO_TEST_CASE(outputs_may_read_but_not_overlap_one_another) {
   BOOST_TEST(b(-1) == 2);
 }
 
+BOOST_AUTO_TEST_CASE(outputs_that_read_one_another_in_place_need_no_temporary) {
+  Tensor x = seq(500, 700);
+  Tensor y = x * 3;
+  const std::tuple turned{x + 2 * y, y - x};
+  BOOST_TEST(pl::explain(std::tie(x, y), turned).temporary_bytes == 0);
+  pl::assign(std::tie(x, y), turned);
+  BOOST_TEST(agree(x, seq(500, 700) * 7));
+  pl::prepare(std::tie(x, y), std::tuple{pl::identity(y), x + y}, {.tile = {7, 90}})();
+  BOOST_TEST(agree(x, seq(500, 700) * 2));
+  BOOST_TEST(agree(y, seq(500, 700) * 9));
+}
+
 BOOST_AUTO_TEST_CASE(explain_gives_the_statement_and_the_reasons) {
   const Tensor x = seq(600, 1000);
   const pl::Explanation plan = pl::explain(relu(pl::pad(x, 0, 1, 1) * 2 - x.mean()).cumsum(1));

@@ -13,7 +13,7 @@
 #include <pleat/ops/footprint.hpp>
 #include <pleat/ops/generators.hpp>
 #include <pleat/ops/join.hpp>
-#include <pleat/ops/known_windows.hpp>
+#include <pleat/ops/known_products.hpp>
 #include <pleat/ops/members.hpp>
 #include <pleat/ops/steer.hpp>
 #include <pleat/ops/vector_map.hpp>

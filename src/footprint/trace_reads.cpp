@@ -109,11 +109,8 @@ class ReadTracer {
 
 bool trace_reads(const Fused& value, Extents origin, Extents sizes, const MemoryRef& input,
                  std::span<Index> read_origin, std::span<Index> read_sizes) {
-  std::array<Coordinate, max_rank> box{};
-  for (std::size_t axis = 0; axis != origin.size(); ++axis) box[axis] = along(axis, origin[axis]);
   Graph graph;
-  const Source& part = add_move(graph, add_map(graph, value),
-                                {MoveRef::Kind::affine, sizes, std::span(box).first(sizes.size())});
+  const Source& part = add_box(graph, add_map(graph, value), origin, sizes);
   const Axes strides = byte_strides(input, input.sizes.size());
   const Region read =
       ReadTracer({address_of(input.data), input.element_bytes, input.sizes, strides.data()})

@@ -139,4 +139,10 @@ const Source& add_move(Graph& graph, const Source& input, const MoveRef& move) {
   return moved(graph, input, move.sizes, move.source);
 }
 
+const Source& add_box(Graph& graph, const Source& input, Extents origin, Extents sizes) {
+  std::array<Coordinate, max_rank> box{};
+  for (std::size_t axis = 0; axis != origin.size(); ++axis) box[axis] = along(axis, origin[axis]);
+  return add_move(graph, input, {MoveRef::Kind::affine, sizes, std::span(box).first(sizes.size())});
+}
+
 }  // namespace pleat::detail

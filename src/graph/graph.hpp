@@ -73,4 +73,7 @@ class Graph {
   std::pmr::monotonic_buffer_resource arena_;
 };
 
+/// The box of `input` that starts at `origin`.
+const Source& add_box(Graph& graph, const Source& input, Extents origin, Extents sizes);
+
 }  // namespace pleat::detail

@@ -18,6 +18,9 @@ struct Entry {
   /// Why it is computed ahead into `storage`, if it is.
   const char* stored = nullptr;
   Placement storage;
+  /// It is one of several results and reads their places, so its tile is computed before any is
+  /// written.
+  bool held_back = false;
 
   // Its share of each worker's memory in the current pass.
   std::size_t first_slot = 0;

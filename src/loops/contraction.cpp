@@ -3,6 +3,7 @@
 #include <hwy/cache_control.h>
 
 #include <cstring>
+#include <pleat/kernel/compiled.hpp>
 
 namespace pleat::detail {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <pleat/kernel/compiled.hpp>
 
 namespace pleat::detail {
 

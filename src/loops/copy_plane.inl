@@ -146,7 +146,7 @@ struct Lanewise {
   template <std::size_t Ways>
   static HWY_INLINE std::array<V, Ways> load_ways(const std::byte* from) {
     const auto* const source = reinterpret_cast<const T*>(from);
-    std::array<V, Ways> v;
+    auto v = zero_vectors<Ways>(D());
     if constexpr (Ways == 2) hn::LoadInterleaved2(D(), source, v[0], v[1]);
     if constexpr (Ways == 3) hn::LoadInterleaved3(D(), source, v[0], v[1], v[2]);
     if constexpr (Ways == 4) hn::LoadInterleaved4(D(), source, v[0], v[1], v[2], v[3]);
@@ -203,7 +203,7 @@ struct Lanewise {
   template <std::size_t Ways>
   static void interleave(const Plane p) {
     for (Index i = 0, last = p.rows - lanes; i <= last; i = next_vector(i, lanes, last)) {
-      std::array<V, Ways> v;
+      auto v = zero_vectors<Ways>(D());
 #pragma GCC unroll 4
       for (std::size_t way = 0; way != Ways; ++way) {
         v[way] = load_at(D(), p.from + static_cast<Index>(way) * p.from_column + i * bytes);
@@ -229,7 +229,7 @@ struct Lanewise {
   template <class Wide>
   static HWY_INLINE void transpose_block(Wide d, const Plane& p, Index row, Index column) {
     constexpr auto count = static_cast<std::size_t>(side);
-    std::array<hn::Vec<decltype(d)>, count> v;
+    auto v = zero_vectors<count>(d);
 #pragma GCC unroll 16
     for (std::size_t i = 0; i != count; ++i) {
       v[i] = load_blocks(d, p.from + (column + static_cast<Index>(i)) * p.from_column + row * bytes,

@@ -68,7 +68,7 @@ class Multiplier {
   /// How many of the first offsets are adjacent elements.
   static Index dense_run(const Index* offsets, Index count) {
     Index run = 1;
-    while (run != count && offsets[run] == offsets[0] + run * bytes) ++run;
+    while (run < count && offsets[run] == offsets[0] + run * bytes) ++run;
     return run;
   }
 
@@ -121,16 +121,14 @@ class Multiplier {
   template <Index Rows, Right From>
   static void multiply_tile(const Strip& shared_strip) {
     const Strip s = shared_strip;
-    std::array<hn::Vec<D>, static_cast<std::size_t>(Rows * vectors)> sums;
-#pragma GCC unroll 24
-    for (auto& sum : sums) sum = hn::Zero(D());
+    auto sums = zero_vectors<static_cast<std::size_t>(Rows * vectors)>(D());
 #pragma GCC unroll 6
     for (Index r = 0; r != Rows; ++r) hwy::Prefetch(s.out + s.rows[r]);
     const T* left = s.left;
     T* panel = s.panel;
 #pragma GCC unroll 4
     for (Index k = 0; k != s.depth; ++k, left += tile_rows, panel += width) {
-      std::array<hn::Vec<D>, vectors> right;
+      auto right = zero_vectors<vectors>(D());
 #pragma GCC unroll 4
       for (Index v = 0; v != vectors; ++v) {
         right.data()[v] = From == Right::packed ? hn::Load(D(), panel + v * lanes)

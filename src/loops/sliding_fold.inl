@@ -16,7 +16,7 @@ struct SlidingFold {
   template <Index Count>
   static HWY_INLINE void add_taps(Sums& sums, const std::byte* values, const std::byte* weights,
                                   const Index* tap) {
-    std::array<hn::Vec<D>, static_cast<std::size_t>(Count)> weight;
+    auto weight = zero_vectors<static_cast<std::size_t>(Count)>(D());
 #pragma GCC unroll 4
     for (Index k = 0; k != Count; ++k)
       weight.data()[k] = load_uniform<T>(D(), weights + tap[2 * k * lanes + 1]);
@@ -35,9 +35,7 @@ struct SlidingFold {
   /// Writes one block to `to`, after adding `before` if the tile accumulates.
   static void fold_block(const Tile& tile, Index run, const std::byte* values,
                          const std::byte* weights, const std::byte* before, std::byte* to) {
-    Sums sums;
-#pragma GCC unroll 8
-    for (auto& sum : sums) sum = hn::Zero(D());
+    Sums sums = zero_vectors<sliding_vectors>(D());
     for (Index start = 0; start != tile.taps; start += run) {
       for (Index first = 0; first != std::min(lanes, run); ++first) {
         const Index* tap = tile.tap_offsets + 2 * (start + first);

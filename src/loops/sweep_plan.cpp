@@ -165,7 +165,7 @@ std::size_t fastest_loop(const Nest& nest, std::size_t array) {
   return fastest;
 }
 
-void choose_tile(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term) {
+void size_staging_tile(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term) {
   TileGrower tile(nest, plan, buffers_term);
   const std::size_t row = plan.first_of_row;
   tile.grow(row, 2 * plan.least_row_extent);
@@ -278,7 +278,7 @@ SweepPlan plan_sweep(Nest& nest, Operation& operation, Index lanes, std::size_t 
   if (operation.reducer != nullptr || (plan.staged != 0 && !is_small(nest))) {
     const bool reads_rows_in_place = plan.across && operation.kernel == &operation.reducer->bare &&
                                      nest.loops[nest.depth - 1].stride[1] != 0;
-    choose_tile(nest, plan, lanes, plan.across && !reads_rows_in_place);
+    size_staging_tile(nest, plan, lanes, plan.across && !reads_rows_in_place);
   }
   // Results that later taps fold into must stay in the cache.
   for (std::size_t i = plan.first_tap; i != plan.first_of_row; ++i)

@@ -72,7 +72,7 @@ struct UnrolledFold {
     for (Index number = 0; number != tile.rows; ++number) {
       Row row{{(first.data + number * first.row_stride + first_taps[Taps])...},
               {(second.data + number * second.row_stride + second_taps[Taps])...},
-              {},
+              zero_vectors<sizeof...(Taps)>(D()),
               tile.out + number * tile.out_row_stride};
       if constexpr (weighted) row.weights = {load_uniform<T>(D(), row.factors[Taps])...};
       for (Index column = 0; column < last; column += lanes) {

@@ -55,12 +55,10 @@ void fill_fresh_outputs(std::span<const Output> outputs) {
 }
 
 void read_fused(const MemoryRef& destination, const Fused& value, Extents origin) {
-  std::array<Coordinate, max_rank> box{};
-  for (std::size_t axis = 0; axis != origin.size(); ++axis) box[axis] = along(axis, origin[axis]);
-  const MoveRef move{MoveRef::Kind::affine, destination.sizes, std::span(box).first(origin.size())};
   const Placement to = checked_placement(destination);
   with_graph([&](Graph& graph) {
-    with_schedule(graph, add_move(graph, add_map(graph, value), move), to, {}, run);
+    with_schedule(graph, add_box(graph, add_map(graph, value), origin, destination.sizes), to, {},
+                  run);
   });
 }
 

@@ -26,7 +26,7 @@ Explanation explain_nothing() {
 
 Explanation explain_constant_nest(const NestSummary& nest) {
   Explanation result;
-  result.vectorized = nest.scalar_function == nullptr;
+  result.vectorized = nest.scalar_function == nullptr && nest.lanes > 1;
   result.target = hwy::TargetName(nest.target);
   result.text = "1 pass on " + result.target + ", planned at compile time and inlined\n";
   if (nest.has_stages)
@@ -38,7 +38,7 @@ Explanation explain_constant_nest(const NestSummary& nest) {
     rest = rest.subspan(loop.size());
     result.text += margin + join_phrases({"for i", margin.size() / 2, " < ", loop[0],
                                           "  strides out ", loop[1], ", in ", loop.subspan(2),
-                                          rest.empty() ? "  vector\n" : "\n"});
+                                          rest.empty() && nest.lanes > 1 ? "  vector\n" : "\n"});
     for (std::size_t k = 0; k != elements.size(); ++k)
       elements[k] *= loop[k + 1] == 0 ? 1 : loop[0];
   }

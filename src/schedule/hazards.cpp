@@ -31,21 +31,10 @@ Layout layout_of(const Link& memory, const Body& body) {
           address.step.data()};
 }
 
-bool reads_memory_of(const Layout& destination, const Body& body) {
-  return std::ranges::any_of(body.links, [&](const Link& link) {
-    return link.stage == nullptr && may_overlap(layout_of(link, body), destination);
-  });
-}
-
 class HazardFinder {
  public:
-  HazardFinder(Schedule& schedule, const Placement& to, std::pmr::memory_resource& arena)
-      : schedule_(schedule),
-        destination_{to.data, schedule.root().stage->element_bytes, schedule.root().stage->sizes,
-                     to.stride.data()},
-        found_(&arena) {}
-
-  bool run() {
+  HazardFinder(Schedule& schedule, const Layout& destination, std::pmr::memory_resource& arena)
+      : schedule_(schedule), destination_(destination), found_(&arena) {
     // The root's pass is listed in a buffer that storing a stage does not touch.
     for (Entry* entry : std::views::reverse(schedule_.root_pass())) {
       Reads reads = classify(*entry->stage);
@@ -56,15 +45,14 @@ class HazardFinder {
       }
       if (reads != Reads::nothing) found_[entry->stage->identity] = reads;
     }
-    return of(*schedule_.root().stage) != Reads::elsewhere;
   }
 
- private:
   Reads of(const Stage& stage) const {
     const auto place = found_.find(stage.identity);
     return place == found_.end() ? Reads::nothing : place->second;
   }
 
+ private:
   Reads classify(const Stage& stage) const {
     const Body* body = stage.body;
     if (body == nullptr) {
@@ -101,26 +89,24 @@ class HazardFinder {
 }  // namespace
 
 bool avoid_hazards(Schedule& schedule, const Placement& to, std::pmr::memory_resource& arena) {
-  return HazardFinder(schedule, to, arena).run();
+  const Stage& root = *schedule.root().stage;
+  const Layout destination{to.data, root.element_bytes, root.sizes, to.stride.data()};
+  return HazardFinder(schedule, destination, arena).of(root) != Reads::elsewhere;
 }
 
-void store_readers_of(std::span<const Layout> destinations, Schedule& schedule,
-                      std::pmr::memory_resource& arena) {
-  std::pmr::vector<bool> reads(schedule.entries().size(), false, &arena);
-  const auto is_reader = [&](const Input& input) -> bool {
-    return reads[schedule.entry(*input.stage).place];
-  };
-  for (const Entry* entry : std::views::reverse(schedule.entries())) {
-    const Stage& stage = *entry->stage;
-    const auto is_read = [&](const Layout& destination) {
-      return stage.body != nullptr && reads_memory_of(destination, *stage.body);
-    };
-    reads[entry->place] =
-        entry->stored == nullptr && (std::ranges::any_of(stage.inputs, is_reader) ||
-                                     std::ranges::any_of(destinations, is_read));
-  }
-  for (const Input& result : schedule.root().stage->inputs) {
-    if (is_reader(result)) Schedule::store(schedule.entry(*result.stage), "it reads a destination");
+void avoid_joint_hazards(Schedule& schedule, const Layout& destination,
+                         std::pmr::memory_resource& arena) {
+  const Stage& root = *schedule.root().stage;
+  const HazardFinder finder(schedule, destination, arena);
+  for (const Input& input : root.inputs) {
+    const Reads reads = finder.of(*input.stage);
+    Entry& result = schedule.entry(*input.stage);
+    if (reads == Reads::in_place && input.stage->memory == nullptr &&
+        std::ranges::equal(destination.extents, root.sizes)) {
+      result.held_back = true;
+    } else if (reads != Reads::nothing) {
+      Schedule::store(result, "it reads a destination");
+    }
   }
 }
 

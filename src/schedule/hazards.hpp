@@ -9,8 +9,9 @@ namespace pleat::detail {
 /// are smaller than the destination. Returns false if the whole result has to be stored instead.
 bool avoid_hazards(Schedule& schedule, const Placement& to, std::pmr::memory_resource& arena);
 
-/// For a root that writes several destinations: stores each of its inputs that reads any of them.
-void store_readers_of(std::span<const Layout> destinations, Schedule& schedule,
-                      std::pmr::memory_resource& arena);
+/// The same for a root that writes several destinations, of which this is one. Each of its inputs
+/// that reads it is held back or stored.
+void avoid_joint_hazards(Schedule& schedule, const Layout& destination,
+                         std::pmr::memory_resource& arena);
 
 }  // namespace pleat::detail

@@ -52,7 +52,8 @@ void with_joint_schedule(Graph& graph, std::span<const Output> outputs, const Ch
   Placement to = targets[0].to;
   to.stream = std::ranges::any_of(targets, [](const Target& target) { return target.to.stream; });
   Schedule schedule(graph, together_stage(graph, targets.first(count)), to, choices);
-  store_readers_of(layouts.first(in_memory), schedule, graph.arena());
+  for (const Layout& layout : layouts.first(in_memory))
+    avoid_joint_hazards(schedule, layout, graph.arena());
   schedule.plan();
   use(schedule);
 }

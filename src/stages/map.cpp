@@ -92,9 +92,8 @@ const Source& stored_copy(Graph& graph, const Source& source, const char* reason
 const Source& add_map(Graph& graph, const Fused& body) {
   if (volume(body.sizes) == 0) return graph.empty(body.element_bytes, body.sizes);
   if (body.kernel == nullptr) return graph.operand(body.operands[0], body.sizes);
-  const Stage& stage =
-      body_stage(graph, resolve(graph, body, nullptr, 0).body, fresh_identity(), false);
-  return graph.source(stage, body.sizes);
+  const ResolvedBody resolved = resolve(graph, body, nullptr, 0);
+  return graph.source(body_stage(graph, resolved.body, fresh_identity(), false), body.sizes);
 }
 
 const Source& add_shared(Graph& graph, const Source& input, Identity identity, bool whole) {

@@ -84,7 +84,7 @@ class MergeStage final : public Stage {
   }
 
  private:
-  struct Tile {
+  struct Accumulation {
     Worker& worker;
     const Region& cells;
     /// Where the cells accumulate. On the split axis, it gives the stride of `q`.
@@ -164,18 +164,21 @@ class MergeStage final : public Stage {
   }
 
   /// Or 0, unless the last window reads dense rows of memory, and writes dense rows.
-  Index lanes_for_ragged_rows(const Tile& tile) const {
+  Index lanes_for_ragged_rows(const Accumulation& tile) const {
     const Reducer& reducer = *gather_.operation.reducer;
-    const std::size_t q = phases_[count_ - 1].window().axis;
+    const WindowAxis& window = phases_[count_ - 1].window();
+    const std::size_t q = window.axis;
+    const bool writes_rows =
+        tile.split + 1 == count_ ||
+        (tile.split == count_ && window.stride == 1 && tile.sums.stride[q] == element_bytes);
     const bool suits = gather_.operation.kernel == &reducer.bare && gather_.feeds.empty() &&
                        gather_.taps() <= most_ragged_taps &&
-                       gather_.links[0].forms[0].step[q] == element_bytes &&
-                       (tile.split != count_ || tile.sums.stride[q] == element_bytes);
+                       gather_.links[0].forms[0].step[q] == element_bytes && writes_rows;
     return suits ? ragged_lanes(reducer.folding, current_level()) : 0;
   }
 
   /// Returns whether the cells must start as the fold's identity.
-  bool choose_passes(Tile& tile) const {
+  bool choose_passes(Accumulation& tile) const {
     const std::size_t fastest = fastest_window(tile.cells, tile.sums);
     bool covered = true;
     for (std::size_t k = 0; k != count_; ++k) {
@@ -196,7 +199,7 @@ class MergeStage final : public Stage {
   void fill_tile(Worker& worker, const Region& cells, const Placement& to,
                  std::size_t split) const {
     const void* const nothing = taps_.operation.reducer->identity;
-    Tile tile{worker, cells, to, split, 0, gather_.loops, {}};
+    Accumulation tile{worker, cells, to, split, 0, gather_.loops, {}};
     for (std::size_t axis = 0; axis != cells.rank; ++axis)
       tile.loops.set(axis, cells.origin[axis], cells.end(axis));
     const bool needs_clearing = choose_passes(tile);
@@ -234,7 +237,7 @@ class MergeStage final : public Stage {
   }
 
   /// `box` is that of the last window.
-  void fold_box(Tile& tile, const PhaseBox& box) const {
+  void fold_box(Accumulation& tile, const PhaseBox& box) const {
     if (!box.ragged)
       return run_body(tile.worker, *this, gather_, tile.loops, tile.to, tile.by_round != 0);
     const Phases& phases = phases_[count_ - 1];
@@ -246,7 +249,7 @@ class MergeStage final : public Stage {
     run_body(tile.worker, *this, rows, tile.loops, tile.to, false);
   }
 
-  void fold_boxes(Tile& tile, std::size_t k, Address data) const {
+  void fold_boxes(Accumulation& tile, std::size_t k, Address data) const {
     const Phases& phases = phases_[k];
     const WindowAxis& window = phases.window();
     const std::size_t q = window.axis;

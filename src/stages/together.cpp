@@ -35,11 +35,20 @@ class TogetherStage final : public Stage {
       const Index extent = region.extent[axis];
       wanted *= contains(grain.whole, axis) ? extent : std::min(grain.extent[axis], extent);
     }
-    const Index results = std::max(static_cast<Index>(tile_operations / cost), wanted);
+    Index results = std::max(static_cast<Index>(tile_operations / cost), wanted);
+    for (const Target& target : targets_) {
+      if (is_held_back(worker, target))
+        results = std::min(results, worker.capacity() / target.stage->element_bytes);
+    }
     const Axes tile =
         choose_tile({region.extents(), region.rank, grain, to.stride, results},
                     [&](const Axes& t) { return volume({t.data(), region.rank}) <= results; });
     worker.for_each(region, Tiles(region, tile), [&](const Region& part) {
+      for (const Target& target : targets_) {
+        // The buffer keeps the values for `write`, as nothing asks this stage for any others.
+        Worker::Lease lease;
+        if (is_held_back(worker, target)) worker.fetch(*target.stage, part, lease);
+      }
       if (worker.surveying()) return survey(worker, part);
       for (std::size_t i = 0; i != targets_.size(); ++i)
         write(worker, targets_[i], footprint(i, part));
@@ -70,6 +79,10 @@ class TogetherStage final : public Stage {
   /// Keeps what a tile reads within the second cache.
   static constexpr double tile_operations = 1 << 16;
 
+  static bool is_held_back(const Worker& worker, const Target& target) {
+    return worker.entry(*target.stage).held_back && !worker.in_memory(*target.stage);
+  }
+
   /// The typical tile may hold nothing of a smaller result, but the first always does.
   void survey(Worker& worker, const Region& tile) const {
     const auto share = [](const Region& part, Extents whole) {
@@ -89,10 +102,9 @@ class TogetherStage final : public Stage {
     const Stage& stage = *target.stage;
     const Placement to = target.to.of(part, Region{part.rank});
     // A result that another one reads is left in a buffer for it.
-    if (worker.entry(stage).readers == 1 || worker.in_memory(stage) ||
-        part.volume() > worker.capacity() / stage.element_bytes) {
-      return worker.fill(stage, part, to);
-    }
+    const bool is_shared = worker.entry(stage).readers > 1 && !worker.in_memory(stage) &&
+                           part.volume() <= worker.capacity() / stage.element_bytes;
+    if (!is_shared && !is_held_back(worker, target)) return worker.fill(stage, part, to);
     Worker::Lease lease;
     worker.copy(part, to, worker.fetch(stage, part, lease), stage.element_bytes);
   }

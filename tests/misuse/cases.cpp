@@ -73,5 +73,11 @@ void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<
   pl::prepare(b, a);
 #elif CASE == 32  // => one value for each destination
   pl::assign(std::tie(a, view), std::tuple{1});
+#elif CASE == 33  // => use std::tie
+  pl::assign(std::tuple{a, view}, std::tuple{1, 2});
+#elif CASE == 34  // => use identity(tensor)
+  pl::prepare(std::tie(view), std::tuple{a});
+#elif CASE == 35  // => constant axis is out of range
+  a.cumsum(2_c);
 #endif
 }

@@ -60,11 +60,23 @@ void check_broadcast(const Shape<M>& sizes, const Shape<N>& destination) {
 template <class T, class X>
 using TreeAs = std::remove_cvref_t<decltype(as<T>(std::declval<const X&>()))>;
 
-/// Whether this assignment of a tree takes the loops that `inlines_when_dense` speaks of.
-template <class Tree, class T, std::size_t N>
-bool is_dense_match(const Strided<T, N>& destination) {
-  return destination.shape == tree_extents<Tree> &&
-         is_row_major(destination.shape, destination.strides);
+/// The layout with which an assignment of `Tree` may inline into memory of which `Known` is known:
+/// that one, or else the tree's own extents in row-major order.
+template <auto Known, class Tree>
+constexpr auto inlining_layout() {
+  if constexpr (!Known.has_strides && Tree::rank == Known.extents.size() && Tree::has_facts) {
+    return row_major_layout(tree_extents<Tree>);
+  } else {
+    return Known;
+  }
+}
+
+template <std::size_t N, class T>
+bool has_layout(const Strided<T, N>& memory, const KnownLayout<N>& layout) {
+  for (std::size_t axis = 0; axis != N; ++axis) {
+    if (layout.extents[axis] != 1 && memory.strides[axis] != layout.strides[axis]) return false;
+  }
+  return memory.shape == layout.extents;
 }
 
 template <class T, std::size_t N, class X>
@@ -72,10 +84,10 @@ void assign_to(const Strided<T, N>& destination, const X& value) {
   if constexpr (check_assignable<T, N, X>()) {
     using Tree = TreeAs<T, X>;
     const auto& tree = as<T>(value);
-    if constexpr (Tree::rank == N && inlines_when_dense<Tree>()) {
-      if (is_dense_match<Tree>(destination))
-        return assign_inlined<row_major_layout(tree_extents<Tree>)>(
-            const_cast<T*>(destination.data), tree);
+    constexpr auto layout = inlining_layout<KnownLayout<N>{}, Tree>();
+    if constexpr (inlines_at<layout, Tree>()) {
+      if (has_layout(destination, layout))
+        return assign_inlined<layout>(const_cast<T*>(destination.data), tree);
     }
     check_broadcast(tree.sizes(), destination.shape);
     assign_fused(memory_of(destination), table_of(tree, destination.shape).fused());

@@ -53,6 +53,12 @@ class FixedTensor
     return *this;
   }
 
+  template <detail::Argument X>
+  FixedTensor& assign(const X& value, const Hints& hints) {
+    View<T, rank, detail::Facts<FixedTensor::facts>>(leaf(), {begin(), end()}).assign(value, hints);
+    return *this;
+  }
+
   static constexpr const Shape<rank>& sizes() { return FixedTensor::facts.extents; }
 
   constexpr T* data() { return values_.data(); }

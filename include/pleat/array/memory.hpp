@@ -63,7 +63,7 @@ class Memory : public ExpressionBase<Derived> {
 
   template <class X>
   void write(const X& value, const Hints& hints) const {
-    static_assert(!std::is_const_v<T>, "pleat: cannot write through a view of const elements");
+    if (hints == Hints{}) return write(value);
     if constexpr (!std::is_const_v<T> && check_assignable<value_type, N, X>())
       with_outputs(std::tuple{Assignment(leaf(), as<value_type>(value))},
                    [&](const auto& outputs) { assign_outputs(outputs, hints); });
@@ -80,6 +80,6 @@ concept InMemory = Expression<E> && requires(E e) {
 
 /// What an assignment can write: `InMemory`, or a `FixedTensor`.
 template <class E>
-concept Destination = InMemory<E> || (Expression<E> && WithFacts<E>);
+concept Destination = InMemory<E> || (Expression<E> && requires(E e) { e.held(); });
 
 }  // namespace pleat::detail

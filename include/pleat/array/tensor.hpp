@@ -83,6 +83,10 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
   Tensor(const detail::BracedList<M>& sizes, R&& values)
       : Tensor(detail::to_shape(sizes), std::forward<R>(values)) {}
 
+  template <detail::IndexArgument... Is, detail::ScalarRange R = std::initializer_list<T>>
+  Tensor(const detail::IndexTuple<Is...>& sizes, R&& values)
+      : Tensor(detail::to_shape(sizes), std::forward<R>(values)) {}
+
   /// For the library's own use.
   Tensor(detail::Unfilled /*tag*/, const Shape<N>& sizes) : Base(detail::allocate<T>(sizes)) {}
 

@@ -3,8 +3,11 @@
 // Arguments that the compiler knows.
 
 #include <boost/hana/at.hpp>
+#include <boost/hana/div.hpp>
 #include <boost/hana/integral_constant.hpp>
 #include <boost/hana/minus.hpp>
+#include <boost/hana/mod.hpp>
+#include <boost/hana/mult.hpp>
 #include <boost/hana/negate.hpp>
 #include <boost/hana/tuple.hpp>
 #include <boost/hana/unpack.hpp>
@@ -13,8 +16,9 @@
 
 namespace pleat {
 
-/// Has Hana's `3_c`.
-namespace literals = boost::hana::literals;
+namespace literals {
+using boost::hana::literals::operator""_c;
+}
 
 namespace detail {
 

@@ -13,7 +13,9 @@ constexpr bool check_lendable() {
   using Array = std::remove_cvref_t<E>;
   constexpr bool lasts =
       std::is_lvalue_reference_v<E> || !std::same_as<Array, Tensor<ValueOf<E>, rank_of<E>>>;
-  static_assert(InMemory<E>, "pleat: only a Tensor or a View has memory to share; use eval first");
+  static_assert(InMemory<E>,
+                "pleat: only a Tensor or a View has memory to share; use eval first, or borrow for "
+                "a FixedTensor");
   static_assert(lasts, "pleat: a view of a temporary Tensor would dangle");
   return InMemory<E> && lasts;
 }

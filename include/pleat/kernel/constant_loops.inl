@@ -2,6 +2,13 @@
 
 namespace pleat::detail::PLEAT_TARGET {
 
+// Elsewhere Highway adds features, such as NEON's crypto, that ordinary callers lack.
+#if HWY_ARCH_X86
+#define PLEAT_ENTRY HWY_INLINE
+#else
+#define PLEAT_ENTRY inline
+#endif
+
 /// `Steps` has the stride along the row of each array, the destination's first. If rows go in
 /// groups of four, `Across` has the strides from one to the next, and else zeros.
 template <auto Steps, auto Across>
@@ -115,7 +122,7 @@ struct ConstantLoops {
 
   /// The inner loops are unrolled here: the optimizer must see constant offsets early to keep
   /// arrays in registers.
-  template <std::size_t I = 0>
+  template <std::size_t I>
   static HWY_INLINE void run(const Term& term, const At& at, T* out) {
     constexpr Index count = I == row ? ceil_div(length, lanes) : extent<I>;
     constexpr bool unrolls = I + 1 >= row && !is_long<Term> && (count < 4 || count % 4 == 0);
@@ -123,13 +130,17 @@ struct ConstantLoops {
     for (Index i = 0; i != count / group; ++i)
       run_steps<I>(term, at, out, i * group, std::make_integer_sequence<Index, group>{});
   }
+
+  static PLEAT_ENTRY void run_all(const Term& term, const At& at, T* out) { run<0>(term, at, out); }
 };
 
 /// The value of a term without operands.
 template <class Term>
-HWY_INLINE typename Term::value_type value_of(const Term& term) {
+PLEAT_ENTRY typename Term::value_type value_of(const Term& term) {
   const TagFor<Term> d;
   return spill<typename Term::value_type>(d, evaluate(d, term, Cursor<0, false>{}, 0))[0];
 }
+
+#undef PLEAT_ENTRY
 
 }  // namespace pleat::detail::PLEAT_TARGET

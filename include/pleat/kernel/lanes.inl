@@ -47,6 +47,17 @@ HWY_INLINE Pair<V> rounded(Pair<V> v) {
   return {rounded(v.real), rounded(v.imag)};
 }
 
+template <class D, std::size_t... Is>
+HWY_INLINE std::array<hn::Vec<D>, sizeof...(Is)> zero_vectors(D d, std::index_sequence<Is...>) {
+  return {(static_cast<void>(Is), hn::Zero(d))...};
+}
+
+/// `std::array` cannot default-construct NEON vectors, whose constructor has a target of its own.
+template <std::size_t Count, class D>
+HWY_INLINE std::array<hn::Vec<D>, Count> zero_vectors(D d) {
+  return zero_vectors(d, std::make_index_sequence<Count>{});
+}
+
 /// A mask as a vector of `bool` lanes.
 template <class D, class M>
 HWY_INLINE Register<bool, D> truth(D d, M mask) {
@@ -151,7 +162,7 @@ template <class T, class D>
 HWY_INLINE Register<T, D> load(D /*d*/, const std::byte* from) {
   const Tag<T, D> d;
   if constexpr (Complex<T>) {
-    Register<T, D> v;
+    Register<T, D> v{hn::Zero(d), hn::Zero(d)};
     hn::LoadInterleaved2(d, reinterpret_cast<const Lane<T>*>(from), v.real, v.imag);
     return v;
   } else if constexpr (sizeof(T) >= 4) {

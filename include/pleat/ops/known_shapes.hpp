@@ -1,12 +1,12 @@
 #pragma once
 
-// Constants for the operations that reshape, join, pad and generate.
+// Constants for the operations that reshape, join, pad, scan and generate.
 
 #include <pleat/ops/generators.hpp>
 #include <pleat/ops/join.hpp>
 #include <pleat/ops/known_moves.hpp>
 #include <pleat/ops/pad.hpp>
-#include <pleat/ops/reshape.hpp>
+#include <pleat/ops/reductions.hpp>
 
 namespace pleat {
 namespace detail {
@@ -161,6 +161,12 @@ auto roll(E&& e, Shift shift, Dim dim) {
   detail::known_axis<Dim, detail::rank_of<E>>();
   return detail::with_extents<detail::known_extents<E>>(
       pleat::roll(std::forward<E>(e), detail::AnyInteger(shift), detail::AnyInteger(dim)));
+}
+
+template <Expression E, detail::IndexConstant Dim>
+auto cumsum(E&& e, Dim dim) {
+  detail::known_axis<Dim, detail::rank_of<E>>();
+  return pleat::cumsum(std::forward<E>(e), detail::AnyInteger(dim));
 }
 
 template <Element T, detail::IndexArgument... Is>

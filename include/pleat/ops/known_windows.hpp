@@ -1,10 +1,9 @@
 #pragma once
 
-// Constants for windows, their adjoints, convolutions and matrix products.
+// Constants for windows and their adjoints.
 
-#include <pleat/ops/convolution.hpp>
 #include <pleat/ops/known_shapes.hpp>
-#include <pleat/ops/reductions.hpp>
+#include <pleat/ops/merge.hpp>
 
 namespace pleat {
 namespace detail {
@@ -66,24 +65,6 @@ constexpr auto merged_extents() {
       may_be_equal(last_extents<2 * Spatial.size(), E>, concat(Known::blocks, Known::kernel)),
       "pleat: the constant blocks and taps are not those of this window on these sizes");
   return concat(take<rank_of<E> - 2 * Spatial.size()>(known_extents<E>), Spatial);
-}
-
-template <class X, class W, auto Options>
-constexpr auto convolved_extents() {
-  constexpr std::size_t k = axes_of<Options>;
-  constexpr std::size_t batch = rank_of<X> - k - 1;
-  constexpr auto& weight = known_extents<W>;
-  static_assert(
-      weight[1] == dynamic || may_be_equal(known_extents<X>[batch], weight[1] * Options.groups),
-      "pleat: the constant channels of the input are not those that the weight takes");
-  const auto lead = concat(take<batch>(known_extents<X>), take<1>(weight));
-  if constexpr (all_known(last_extents<k, W>)) {
-    constexpr Window<k> window{last_extents<k, W>, Options.stride, Options.padding,
-                               Options.dilation, Options.padding_after};
-    return concat(lead, KnownWindow<ConstantOf<window>, last_extents<k, X>>::blocks);
-  } else {
-    return concat(lead, filled<k>(dynamic));
-  }
 }
 
 template <class E, std::size_t K>
@@ -148,65 +129,6 @@ auto unfold_backward(E&& e, const detail::IndexTuple<Is...>& input_sizes, detail
                      detail::AnyInteger size, detail::AnyInteger step) {
   return detail::with_extents<detail::checked_sizes<Is...>()>(
       pleat::unfold_backward(std::forward<E>(e), detail::to_shape(input_sizes), dim, size, step));
-}
-
-template <Expression X, Expression W, auto Options>
-  requires detail::ImageOf<X, detail::axes_of<Options>> &&
-           (detail::rank_of<W> == detail::axes_of<Options> + 2)
-auto conv(X&& x, W&& w, const detail::ConstantOf<Options>& /*options*/) {
-  return detail::with_extents<detail::convolved_extents<X, W, Options>()>(
-      pleat::conv(std::forward<X>(x), std::forward<W>(w), Options));
-}
-
-template <Expression X, Expression W, Expression B, auto Options>
-  requires detail::ImageOf<X, detail::axes_of<Options>> &&
-           (detail::rank_of<W> == detail::axes_of<Options> + 2)
-auto conv(X&& x, W&& w, B&& bias, const detail::ConstantOf<Options>& /*options*/) {
-  return detail::with_extents<detail::convolved_extents<X, W, Options>()>(
-      pleat::conv(std::forward<X>(x), std::forward<W>(w), std::forward<B>(bias), Options));
-}
-
-template <Expression G, Expression W, detail::IndexArgument... Is>
-auto conv_backward_input(G&& grad, W&& w, const detail::IndexTuple<Is...>& input_sizes,
-                         const detail::OptionsFor<W>& options = {}) {
-  return detail::with_extents<detail::checked_sizes<Is...>()>(pleat::conv_backward_input(
-      std::forward<G>(grad), std::forward<W>(w), detail::to_shape(input_sizes), options));
-}
-
-template <Expression G, Expression X, detail::IndexArgument... Is>
-auto conv_backward_weight(G&& grad, X&& x, const detail::IndexTuple<Is...>& weight_sizes,
-                          const ConvOptions<detail::spatial_rank<sizeof...(Is)>>& options = {}) {
-  return detail::with_extents<detail::checked_sizes<Is...>()>(pleat::conv_backward_weight(
-      std::forward<G>(grad), std::forward<X>(x), detail::to_shape(weight_sizes), options));
-}
-
-template <Expression A, Expression B>
-  requires(detail::HasFacts<A> || detail::HasFacts<B>) &&
-          (detail::rank_of<A> >= 1 && detail::rank_of<B> >= 1)
-auto matmul(A&& a, B&& b) {
-  constexpr std::size_t depth_axis = detail::rank_of<B> == 1 ? 0 : detail::rank_of<B> - 2;
-  constexpr bool fits =
-      detail::may_be_equal(detail::known_extents<A>.back(), detail::known_extents<B>[depth_axis]);
-  static_assert(fits, "pleat: the constant extents of matmul differ along the summed axis");
-  detail::check_depths(a.sizes(), b.sizes());
-  using Sum = detail::ProductSum<A, B>;
-  using T = detail::Promoted<detail::ValueOf<A>, detail::ValueOf<B>>;
-  const auto contract = [](auto&& left, auto&& right) {
-    return pleat::cast<T>(pleat::sum(left * right, constant<-1>));
-  };
-  const auto& left = detail::as<Sum>(a);
-  const auto& right = detail::as<Sum>(b);
-  if constexpr (!fits) {
-    return a;
-  } else if constexpr (detail::rank_of<B> == 1) {
-    return contract(left, right);
-  } else if constexpr (detail::rank_of<A> == 1) {
-    return contract(left, pleat::transpose(right, constant<-1>, constant<-2>));
-  } else {
-    return contract(
-        pleat::unsqueeze(left, constant<-2>),
-        pleat::unsqueeze(pleat::transpose(right, constant<-1>, constant<-2>), constant<-3>));
-  }
 }
 
 }  // namespace pleat

@@ -17,9 +17,15 @@ auto sum_of_products(const char* operation, A&& a, B&& b, AxisSet axes, const Sh
   return reduced<fn::Add>(operation, std::forward<A>(a) * std::forward<B>(b), axes, sizes);
 }
 
-inline void check_depths(Extents a, Extents b) {
-  if (a.back() != b[b.size() == 1 ? 0 : b.size() - 2])
+constexpr std::size_t batch_rank(std::size_t rank) { return rank < 2 ? 0 : rank - 2; }
+
+/// Checks the sizes of a matrix product, and returns those of its leading axes.
+template <std::size_t N, std::size_t M>
+auto batch_of_matmul(const Shape<N>& a, const Shape<M>& b) {
+  if (a.back() != b[batch_rank(M)])
     fail("matmul", {"sizes ", a, " and ", b, " differ along the summed axis"});
+  return broadcast_sizes<highest_rank<batch_rank(N), batch_rank(M)>>(
+      "matmul", {Extents(a).first(batch_rank(N)), Extents(b).first(batch_rank(M))});
 }
 
 }  // namespace detail
@@ -33,12 +39,9 @@ auto matmul(A&& a, B&& b) {
   using Sum = detail::ProductSum<A, B>;
   using T = detail::Promoted<detail::ValueOf<A>, detail::ValueOf<B>>;
 
-  detail::check_depths(a.sizes(), b.sizes());
-  constexpr std::size_t a_batch = a_rank < 2 ? 0 : a_rank - 2;
-  constexpr std::size_t b_batch = b_rank < 2 ? 0 : b_rank - 2;
-  const auto batch = detail::broadcast_sizes<detail::highest_rank<a_batch, b_batch>>(
-      "matmul",
-      {detail::Extents(a.sizes()).first(a_batch), detail::Extents(b.sizes()).first(b_batch)});
+  constexpr std::size_t a_batch = detail::batch_rank(a_rank);
+  constexpr std::size_t b_batch = detail::batch_rank(b_rank);
+  const auto batch = detail::batch_of_matmul(a.sizes(), b.sizes());
   const auto rows = detail::take < a_rank == 1 ? 0 : 1 > (a.sizes(), a_batch);
   const auto columns = detail::take < b_rank == 1 ? 0 : 1 > (b.sizes(), b_rank - 1);
 

@@ -35,6 +35,46 @@ auto assignment_of(D& destination, const X& value) {
   }
 }
 
+template <class Member>
+concept OwnsElements =
+    !std::is_reference_v<Member> && Destination<Member> &&
+    (FixedArray<Member> ||
+     std::same_as<std::remove_const_t<Member>, Tensor<ValueOf<Member>, rank_of<Member>>>);
+
+/// A tuple that was made from a `Tensor`, and not by `std::tie`, holds a copy of it.
+template <class Tuple>
+inline constexpr bool holds_copy = false;
+template <class... Members>
+inline constexpr bool holds_copy<std::tuple<Members...>> = (OwnsElements<Members> || ...);
+
+template <class D>
+constexpr void check_destinations() {
+  static_assert(!holds_copy<D>,
+                "pleat: this temporary tuple holds a copy of a tensor; use std::tie or "
+                "std::forward_as_tuple");
+}
+
+template <class Tuple>
+inline constexpr bool holds_tensor = false;
+template <class... Members>
+inline constexpr bool holds_tensor<std::tuple<Members...>> =
+    ((OwnsElements<Members> && InMemory<Members>) || ...);
+
+/// The plan of an assignment without hints, if it is made at compile time.
+template <class D, class X>
+std::optional<Explanation> inlined_plan([[maybe_unused]] const D& destination, const X& /*value*/) {
+  if constexpr (Expression<D>) {
+    if constexpr (check_known_assignable<known_layout<D>(), ValueOf<D>, X>()) {
+      using Tree = TreeAs<ValueOf<D>, X>;
+      constexpr auto layout = inlining_layout<known_layout<D>(), Tree>();
+      if constexpr (inlines_at<layout, Tree>()) {
+        if (has_layout(destination.leaf(), layout)) return explain_inlined<layout, Tree>();
+      }
+    }
+  }
+  return {};
+}
+
 template <bool Writes, bool Outlives = false, class D, class X>
 auto assignments_of(D& destinations, const X& values) {
   if constexpr (Expression<D>) {
@@ -71,36 +111,22 @@ Explanation explain_assignments(const Assignments& all, const Hints& hints) {
 template <class D, class X>
   requires detail::Outputs<D, X>
 void assign(D&& destinations, const X& values, const Hints& hints = {}) {
-  detail::with_outputs(detail::assignments_of<true>(destinations, values),
-                       [&](const auto& outputs) { detail::assign_outputs(outputs, hints); });
+  detail::check_destinations<D>();
+  if constexpr (requires { destinations.assign(values, hints); }) {
+    destinations.assign(values, hints);
+  } else {
+    detail::with_outputs(detail::assignments_of<true>(destinations, values),
+                         [&](const auto& outputs) { detail::assign_outputs(outputs, hints); });
+  }
 }
 
 /// The plan of `assign(destinations, values, hints)`.
 template <class D, class X>
   requires detail::Outputs<D, X>
-Explanation explain(const D& destinations, const X& values, const Hints& hints) {
+Explanation explain(const D& destinations, const X& values, const Hints& hints = {}) {
+  if (auto plan = detail::inlined_plan(destinations, values); plan && hints == Hints{})
+    return *plan;
   return detail::explain_assignments(detail::assignments_of<false>(destinations, values), hints);
-}
-
-/// The plan of `destination.assign(value)`, or of `assign` for tuples.
-template <class D, class X>
-  requires detail::Outputs<D, X>
-Explanation explain(const D& destination, const X& value) {
-  if constexpr (Expression<D>) {
-    using T = detail::ValueOf<D>;
-    constexpr auto layout = detail::known_layout<D>();
-    if constexpr (detail::check_known_assignable<layout, T, X>()) {
-      using Tree = detail::TreeAs<T, X>;
-      if constexpr (detail::inlines_at<layout, Tree>()) {
-        return detail::explain_inlined<layout, Tree>();
-      } else if constexpr (Tree::rank == D::rank && detail::inlines_when_dense<Tree>()) {
-        if (detail::is_dense_match<Tree>(destination.leaf()))
-          return detail::explain_inlined<detail::row_major_layout(detail::tree_extents<Tree>),
-                                         Tree>();
-      }
-    }
-  }
-  return pleat::explain(destination, value, {});
 }
 
 /// The plan of `eval(e)`.
@@ -119,6 +145,7 @@ Explanation explain(const E& e) {
 template <class D, class X>
   requires detail::Outputs<D, X>
 Hints autotune(const D& destinations, const X& values) {
+  if (detail::inlined_plan(destinations, values)) return {};
   return detail::with_outputs(detail::assignments_of<false>(destinations, values),
                               [](const auto& outputs) { return detail::tune_outputs(outputs); });
 }
@@ -154,6 +181,10 @@ class Prepared {
 template <class D, class X>
   requires detail::Outputs<D, X>
 Prepared prepare(D&& destinations, const X& values, const Hints& hints = {}) {
+  detail::check_destinations<D>();
+  static_assert(
+      !detail::holds_tensor<X>,
+      "pleat: this tuple holds a copy of a tensor, which would never change; use identity(tensor)");
   using All = decltype(detail::assignments_of<true, true>(destinations, values));
   const auto all =
       std::make_shared<const All>(detail::assignments_of<true, true>(destinations, values));

@@ -9,7 +9,7 @@
 namespace pleat::detail {
 
 /// Beyond about this many operations, wider vectors and threads repay a plan made at run time.
-inline constexpr Index most_inlined_work = 4096;
+inline constexpr Index most_inlined_work = 2048;
 
 /// Where a kernel reads one operand, in elements.
 template <std::size_t N>

@@ -50,7 +50,7 @@ template <class Leaf>
 template <auto Nest, class Fn, class Tree, std::size_t... Ks, class... Values>
 [[gnu::always_inline]] inline void run_on(const Tree& tree, ValueOf<Tree>* out,
                                           std::index_sequence<Ks...>, const Values&... values) {
-  LoopsOfNest<Nest, Fn, Tree>::run(
+  LoopsOfNest<Nest, Fn, Tree>::run_all(
       number_operands<0>(tree),
       {{reinterpret_cast<const std::byte*>(&values[0] + Nest.offsets[Ks])...}}, out);
 }
