@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import report
-from contestants import Timing, compile_seconds, run_peers, run_pleat
+from contestants import Timing, compile_seconds, run_peers, run_planner, run_pleat
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -29,7 +29,7 @@ def write_section(name: str, text: str) -> None:
 def timing_section(arguments: argparse.Namespace) -> str:
     build, pattern = arguments.build, arguments.filter
     threads = min(2, len(os.sched_getaffinity(0)))
-    others, alone, shared = [], [], []
+    others, alone, shared, narrower = [], [], [], []
     for _ in range(arguments.rounds):
         target, timings = run_pleat(build, pattern, variants=arguments.variants)
         alone += timings
@@ -37,11 +37,13 @@ def timing_section(arguments: argparse.Namespace) -> str:
             others += run_peers(build, arguments.environments, pattern)
         if arguments.variants:
             shared += run_pleat(build, pattern, threads)[1]
+        if arguments.variants and target.startswith("AVX3"):
+            narrower += run_pleat(build, pattern, PLEAT_BENCH_AVX2="1")[1]
     own = quickest(alone)
     if not report.plain(own):
         raise SystemExit(f"no workload matches {pattern}")
     if arguments.variants:
-        return report.variants_table(own, quickest(shared), threads)
+        return report.variants_table(own, quickest(shared), threads, quickest(narrower))
     head = f"Milliseconds on {target}, the best of {arguments.rounds} rounds. {report.peaks(own)}\n"
     if not arguments.peers:
         return head + report.times_table(own)
@@ -55,6 +57,11 @@ def compile_section(environments: Path) -> str:
         [name, *(f"{s:.1f}" for s in pair)] for name, pair in compile_seconds(environments).items()
     ]
     return report.markdown([["seconds", "pleat", "Eigen Tensor"], *rows])
+
+
+def planner_section(build: Path, environments: Path) -> str:
+    head = ["what", "against", "its time (µs)", "the other's (µs)", "ratio"]
+    return report.markdown([head]) + run_planner(build, environments)
 
 
 def main() -> None:
@@ -75,6 +82,7 @@ def main() -> None:
         "peers": "compare with the peers, on one thread",
         "variants": "try awkward and tenfold sizes, double, and two threads",
         "compile": "compare compile times with Eigen's",
+        "planner": "time constants, joint outputs, prepared assignments and autotune",
         "cliffs": "list the slowest of 500 random compositions",
     }
     choice = parser.add_mutually_exclusive_group()
@@ -85,9 +93,12 @@ def main() -> None:
     if arguments.cliffs:
         subprocess.run([arguments.build / "bench/pleat-cliffs"], check=True)
         return
-    text = (
-        compile_section(arguments.environments) if arguments.compile else timing_section(arguments)
-    )
+    if arguments.compile:
+        text = compile_section(arguments.environments)
+    elif arguments.planner:
+        text = planner_section(arguments.build, arguments.environments)
+    else:
+        text = timing_section(arguments)
     print(text, end="")
     for name in modes:
         if arguments.write and getattr(arguments, name):

@@ -28,6 +28,7 @@ class Timing:
     digest: float
     bytes: float = 0
     flops: float = 0
+    scratch: float = 0
 
 
 def output_of(command: list[str | Path], threads: int = 1, **variables: str) -> str:
@@ -44,7 +45,7 @@ def output_of(command: list[str | Path], threads: int = 1, **variables: str) -> 
 
 
 def run_pleat(
-    build: Path, pattern: str, threads: int = 1, variants: bool = False
+    build: Path, pattern: str, threads: int = 1, variants: bool = False, **variables: str
 ) -> tuple[str, list[Timing]]:
     """Returns the Highway target too."""
     program = build / "bench/pleat-bench"
@@ -57,12 +58,12 @@ def run_pleat(
     ]
     flags = [f"filter=^({'|'.join(wanted)})/", "format=json", "min_time=0.03", "repetitions=7"]
     command: list[str | Path] = [program, *(f"--benchmark_{flag}" for flag in flags)]
-    report = json.loads(output_of(command, threads, PLEAT_BENCH_THREADS=str(threads)))
+    report = json.loads(output_of(command, threads, PLEAT_BENCH_THREADS=str(threads), **variables))
     return report["context"]["target"], [
         Timing(
             "pleat",
             row["run_name"].split("/")[0],
-            *(row[k] for k in ("real_time", "digest", "bytes", "flops")),
+            *(row[k] for k in ("real_time", "digest", "bytes", "flops", "scratch")),
         )
         for row in report["benchmarks"]
         if row.get("aggregate_name") == "median"
@@ -95,12 +96,26 @@ def run_peers(build: Path, environments: Path, pattern: str) -> list[Timing]:
     return [Timing(**json.loads(line)) for output in outputs for line in output.splitlines()]
 
 
+def run_planner(build: Path, environments: Path) -> str:
+    """Rows of a Markdown table. The fixed-size arrays are built with and without `-march`."""
+    rows = ""
+    program = build / "bench/eigen_fixed"
+    for flags in ("-O2", "-O2 -march=native"):
+        sources = [PEERS / "eigen_fixed.cpp", build / "libpleat.a", "-lhwy", "-lgomp"]
+        command = [COMPILER, "-std=c++20", *flags.split(), *include_flags(environments), *sources]
+        subprocess.run([*map(str, command), "-o", program], check=True)
+        rows += output_of([program, flags])
+    return rows + output_of([build / "bench/pleat-planner"], threads=2)
+
+
+def include_flags(environments: Path) -> list[str]:
+    eigen = environments / "headers/include/eigen3"
+    return [f"-I{PEERS.parents[1] / 'include'}", f"-isystem{eigen}"]
+
+
 def compile_seconds(environments: Path) -> dict[str, list[float]]:
     """pleat's time and Eigen's, for the bare include and for the file of workloads."""
-    paths = [
-        f"-I{PEERS.parents[1] / 'include'}",
-        f"-isystem{environments / 'headers/include/eigen3'}",
-    ]
+    paths = include_flags(environments)
 
     def seconds(header: str | Path) -> float:
         start = time.perf_counter()

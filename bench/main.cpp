@@ -1,5 +1,5 @@
 // Takes Google Benchmark's flags. `PLEAT_BENCH_THREADS` sets the thread count, which is 1 by
-// default, and `PLEAT_BENCH_EXPLAIN` prints each plan.
+// default, `PLEAT_BENCH_AVX2` rules out better targets, and `PLEAT_BENCH_EXPLAIN` prints each plan.
 
 #include <benchmark/benchmark.h>
 
@@ -24,6 +24,8 @@ void measure(benchmark::State& state, const bench::Workload& workload) {
   state.counters["digest"] = held.digest();
   state.counters["bytes"] = held.bytes;
   state.counters["flops"] = held.flops;
+  state.counters["scratch"] =
+      static_cast<double>(held.plan.scratch_bytes + held.plan.temporary_bytes);
 }
 
 }  // namespace
@@ -31,6 +33,7 @@ void measure(benchmark::State& state, const bench::Workload& workload) {
 int main(int argc, char** argv) {
   const char* const threads = std::getenv("PLEAT_BENCH_THREADS");
   pleat::set_num_threads(threads == nullptr ? 1 : std::stoi(threads));
+  if (std::getenv("PLEAT_BENCH_AVX2") != nullptr) hwy::DisableTargets(HWY_AVX2 - 1);
   for (const auto& group :
        {bench::float_workloads(), bench::product_workloads(), bench::small_workloads(),
         bench::double_workloads(), bench::peak_workloads()}) {

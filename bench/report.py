@@ -90,13 +90,18 @@ def peers_table(own: Timings, others: list[Timing]) -> str:
     return markdown(rows) + "\n" + "\n".join(notes) + "\n"
 
 
-def variants_table(own: Timings, shared: Timings, threads: int) -> str:
-    """Every figure is a ratio to the round `float` workload on one thread."""
+def variants_table(own: Timings, shared: Timings, threads: int, narrower: Timings) -> str:
+    """Every figure is a ratio to the round `float` workload on one thread.
+
+    `narrower` has the times on AVX2, where the machine has AVX-512.
+    """
     columns = [
         "awkward, time a unit",
         "tenfold, time a unit",
         "`double`, time",
         f"{threads} threads, speed",
+        "tenfold, scratch",
+        *(["AVX2, time"] if narrower else []),
     ]
     ratios = {
         f"`{t.name}`": [
@@ -104,6 +109,8 @@ def variants_table(own: Timings, shared: Timings, threads: int) -> str:
             rate(t) / rate(own[f"{t.name}@tenfold"]),
             own[f"{t.name}@double"].milliseconds / t.milliseconds,
             t.milliseconds / shared[t.name].milliseconds,
+            max(own[f"{t.name}@tenfold"].scratch, 1) / max(t.scratch, 1),
+            *([narrower[t.name].milliseconds / t.milliseconds] if narrower else []),
         ]
         for t in plain(own)
         if f"{t.name}@double" in own

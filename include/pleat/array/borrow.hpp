@@ -79,7 +79,8 @@ auto borrow(T* data, const detail::IndexTuple<Is...>& sizes,
       borrow(data, detail::to_shape(sizes), detail::to_shape(strides)));
 }
 
-template <detail::FixedArray A>
+template <detail::ContiguousRange A>
+  requires detail::FixedArray<A>
 auto borrow(A&& array) {
   static_assert(std::is_lvalue_reference_v<A>,
                 "pleat: a view of a temporary container would dangle");
@@ -89,7 +90,6 @@ auto borrow(A&& array) {
 }
 
 template <detail::ContiguousRange R>
-  requires(!detail::FixedArray<R>)
 auto borrow(R&& range) {
   const Shape<1> sizes{static_cast<Index>(std::ranges::size(range))};
   return borrow(std::forward<R>(range), sizes);
