@@ -11,6 +11,7 @@ struct UnrolledFold {
   using V = hn::Vec<D>;
   using Rows = std::array<const std::byte*, sizeof...(Taps)>;
   static constexpr Index lanes = lane_count<D>;
+  static constexpr Index block = sizeof...(Taps) <= 4 ? 2 : 4;
   static constexpr Index bytes = bytes_of<T>;
   static constexpr bool stepped = Form == RowForm::stepped || Form == RowForm::stepped_and_weighted;
   static constexpr bool weighted =
@@ -51,14 +52,28 @@ struct UnrolledFold {
     }
   }
 
-  static HWY_INLINE void fold_vector(const Row& row, Index column) {
-    V total = hn::Zero(D());
-    ((total = fold_tap<Taps>(total, row, column)), ...);
+  template <std::size_t Tap, std::size_t... Us>
+  static HWY_INLINE void fold_tap(std::array<V, sizeof...(Us)>& totals, const Row& row,
+                                  Index column, std::index_sequence<Us...>) {
+    ((totals[Us] = fold_tap<Tap>(totals[Us], row, column + Index{Us} * lanes)), ...);
+  }
+
+  static HWY_INLINE V in_order(V total) {
     if constexpr (stepped) {
-      total = hn::ConcatLowerLower(D(), hn::ConcatOdd(D(), total, total),
-                                   hn::ConcatEven(D(), total, total));
+      return hn::ConcatLowerLower(D(), hn::ConcatOdd(D(), total, total),
+                                  hn::ConcatEven(D(), total, total));
+    } else {
+      return total;
     }
-    store<T>(D(), total, row.out + column * bytes);
+  }
+
+  /// Several vectors at once hide the wait for each one's chain of taps.
+  template <std::size_t... Us>
+  static HWY_INLINE void fold_vectors(const Row& row, Index column,
+                                      std::index_sequence<Us...> each) {
+    auto totals = zero_vectors<sizeof...(Us)>(D());
+    (fold_tap<Taps>(totals, row, column, each), ...);
+    (store<T>(D(), in_order(totals[Us]), row.out + (column + Index{Us} * lanes) * bytes), ...);
   }
 
   static void run(const Tile& shared_tile) {
@@ -75,14 +90,18 @@ struct UnrolledFold {
               zero_vectors<sizeof...(Taps)>(D()),
               tile.out + number * tile.out_row_stride};
       if constexpr (weighted) row.weights = {load_uniform<T>(D(), row.factors[Taps])...};
-      for (Index column = 0; column < last; column += lanes) {
+      Index column = 0;
+      for (; column + (block - 1) * lanes <= last; column += block * lanes) {
         if (prefetches && first.ahead != 0) {
-          const Index ahead = first.ahead + (stepped ? 2 : 1) * column * bytes;
-          (prefetch_line(row.values[Taps], ahead), ...);
+          constexpr Index step = stepped ? 2 : 1;
+          (prefetch_lines<step * block * lanes * bytes>(row.values[Taps] + step * column * bytes,
+                                                        first.ahead),
+           ...);
         }
-        fold_vector(row, column);
+        fold_vectors(row, column, std::make_index_sequence<block>{});
       }
-      fold_vector(row, last);
+      for (; column < tile.length; column += lanes)
+        fold_vectors(row, std::min(column, last), std::make_index_sequence<1>{});
     }
   }
 };

@@ -1,7 +1,5 @@
 #include "schedule/direct.hpp"
 
-#include <pleat/geometry/strides.hpp>
-
 #include "loops/copy.hpp"
 #include "loops/sweep.hpp"
 #include "schedule/overlap.hpp"
@@ -12,12 +10,18 @@ namespace {
 /// Up to here, copying an operand takes less time than planning how to read it.
 constexpr Index most_gathered_bytes = 4096;
 
-bool is_dense(const MemoryRef& memory) {
-  return is_row_major(memory.sizes, {memory.strides, memory.sizes.size()});
+/// The element count if the memory is row-major, and otherwise 0. One loop does for both questions,
+/// which a small assignment feels.
+Index dense_count(const MemoryRef& memory) {
+  Index count = 1;
+  for (std::size_t axis = memory.sizes.size(); axis-- != 0; count *= memory.sizes[axis]) {
+    if (memory.strides[axis] != count && memory.sizes[axis] != 1) return 0;
+  }
+  return count;
 }
 
 /// Copies `memory`, broadcast to `sizes`, in row-major order.
-void gather(Address to, const MemoryRef& memory, Extents sizes) {
+[[gnu::noinline]] void gather(Address to, const MemoryRef& memory, Extents sizes) {
   const Axes strides = byte_strides(memory, sizes.size());
   CopyNest nest = copy_nest(to, address_of(memory.data), memory.element_bytes);
   Index stride = memory.element_bytes;
@@ -31,9 +35,8 @@ void gather(Address to, const MemoryRef& memory, Extents sizes) {
 
 /// Where every array is one run of memory, or is small enough to be made one, there is nothing to
 /// plan.
-bool run_as_one_row(const MemoryRef& destination, const Fused& value) {
+bool run_as_one_row(const MemoryRef& destination, Index count, const Fused& value) {
   const Loops& code = value.kernel->loops[current_level()];
-  const Index count = volume(destination.sizes);
   if (count < code.lanes) return false;
   const Address out = address_of(destination.data);
   alignas(cache_line) std::array<std::byte, most_gathered_bytes> buffer;
@@ -43,12 +46,12 @@ bool run_as_one_row(const MemoryRef& destination, const Fused& value) {
   for (const Operand& operand : value.operands) {
     const MemoryRef& memory = operand.memory;
     Address in = address_of(memory.data);
-    const Index length = volume(memory.sizes);
+    const Index length = dense_count(memory);
     const bool in_place =
         in == out && length == count && memory.element_bytes == destination.element_bytes;
     const bool apart = advance(in, length, memory.element_bytes) <= out ||
                        advance(out, count, destination.element_bytes) <= in;
-    if ((length == count || length == 1) && (in_place || apart) && is_dense(memory)) {
+    if ((length == count || length == 1) && (in_place || apart)) {
       *next++ = {pointer_to(in), 0, length == count, 0};
       continue;
     }
@@ -67,7 +70,8 @@ bool run_as_one_row(const MemoryRef& destination, const Fused& value) {
   return true;
 }
 
-bool sweep_directly(const MemoryRef& destination, bool dense, const Fused& value) {
+[[gnu::noinline]] bool sweep_directly(const MemoryRef& destination, bool dense,
+                                      const Fused& value) {
   const Extents sizes = destination.sizes;
   const Axes out_strides = byte_strides(destination, sizes.size());
   const Layout written{address_of(destination.data), destination.element_bytes, sizes,
@@ -110,9 +114,9 @@ bool assign_directly(const MemoryRef& destination, const Fused& value) {
   for (const Operand& operand : value.operands) {
     if (operand.lower != nullptr || !operand.moves.empty()) return false;
   }
-  const bool dense = is_dense(destination);
-  return (dense && value.kernel != nullptr && run_as_one_row(destination, value)) ||
-         sweep_directly(destination, dense, value);
+  const Index count = dense_count(destination);
+  return (value.kernel != nullptr && run_as_one_row(destination, count, value)) ||
+         sweep_directly(destination, count != 0, value);
 }
 
 }  // namespace pleat::detail

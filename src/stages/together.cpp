@@ -35,7 +35,8 @@ class TogetherStage final : public Stage {
       const Index extent = region.extent[axis];
       wanted *= contains(grain.whole, axis) ? extent : std::min(grain.extent[axis], extent);
     }
-    Index results = std::max(static_cast<Index>(tile_operations / cost), wanted);
+    Index results =
+        std::max(tile_bytes / std::max(largest_read / volume(sizes), element_bytes), wanted);
     for (const Target& target : targets_) {
       if (is_held_back(worker, target))
         results = std::min(results, worker.capacity() / target.stage->element_bytes);
@@ -77,7 +78,7 @@ class TogetherStage final : public Stage {
 
  private:
   /// Keeps what a tile reads within the second cache.
-  static constexpr double tile_operations = 1 << 16;
+  static constexpr Index tile_bytes = Index{192} << 10U;
 
   static bool is_held_back(const Worker& worker, const Target& target) {
     return worker.entry(*target.stage).held_back && !worker.in_memory(*target.stage);
