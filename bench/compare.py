@@ -64,6 +64,12 @@ def planner_section(build: Path, environments: Path) -> str:
     return report.markdown([head]) + run_planner(build, environments)
 
 
+def clang_section(build: Path, pattern: str, rounds: int) -> str:
+    runs = [[run_pleat(b, pattern)[1] for b in (build, build / "clang")] for _ in range(rounds)]
+    default, clang = (quickest([t for run in runs for t in run[i]]) for i in (0, 1))
+    return report.clang_summary(default, clang)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
@@ -83,6 +89,7 @@ def main() -> None:
         "variants": "try awkward and tenfold sizes, double, and two threads",
         "compile": "compare compile times with Eigen's",
         "planner": "time constants, joint outputs, prepared assignments and autotune",
+        "clang": "compare a build by Clang 19 with the default compiler's",
         "cliffs": "list the slowest of 500 random compositions",
     }
     choice = parser.add_mutually_exclusive_group()
@@ -95,6 +102,8 @@ def main() -> None:
         return
     if arguments.compile:
         text = compile_section(arguments.environments)
+    elif arguments.clang:
+        text = clang_section(arguments.build, arguments.filter, arguments.rounds)
     elif arguments.planner:
         text = planner_section(arguments.build, arguments.environments)
     else:

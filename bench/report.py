@@ -126,6 +126,15 @@ def variants_table(own: Timings, shared: Timings, threads: int, narrower: Timing
     )
 
 
+def clang_summary(default: Timings, clang: Timings) -> str:
+    ratios = {t.name: clang[t.name].milliseconds / t.milliseconds for t in plain(default)}
+    best, worst = (pick(ratios, key=lambda name: ratios[name]) for pick in (min, max))
+    return (
+        f"Over {len(ratios)} workloads, Clang 19 takes {statistics.geometric_mean(ratios.values()):.2f}x "
+        f"the time in geometric mean: from {ratios[best]:.2f}x on `{best}` to {ratios[worst]:.2f}x on `{worst}`.\n"
+    )
+
+
 def chart(ratios: dict[str, tuple[float, float]]) -> str:
     """An SVG of bars that start at parity with the best peer, on a logarithmic scale."""
     parity, height = 260, 22 * len(ratios) + 44
