@@ -132,6 +132,7 @@ BOOST_AUTO_TEST_CASE(a_constant_transpose_of_a_transpose_vanishes) {
   BOOST_TEST((!std::same_as<decltype(e.transpose(0_c, 1_c).transpose(0, 1)), E>));
   // It has the coordinates of the identity, but fewer of them.
   BOOST_TEST(e.narrow(0_c, 0_c, 1_c).numel() == 4);
+  BOOST_TEST(e.narrow(0_c, 0_c, 1_c).transpose(1_c, 1_c).numel() == 4);
 }
 
 BOOST_AUTO_TEST_CASE(scalars_fold) {

@@ -26,6 +26,7 @@ test_sources = support_sources + files(
   'fast_loops.cpp',
   'faults.cpp',
   'fixed_tensors.cpp',
+  'hazards.cpp',
   'maths.cpp',
   'memory.cpp',
   'steering.cpp',

@@ -1,4 +1,4 @@
-#include "support/testing.hpp"
+#include "support/samples.hpp"
 
 using namespace testing;
 
@@ -38,6 +38,13 @@ BOOST_AUTO_TEST_CASE(it_is_dispatched_at_run_time) {
     lanes.push_back(out.assign(pl::vector_map(LaneCount{}, out), {.target = target})(0));
   BOOST_TEST((std::ranges::adjacent_find(lanes, std::ranges::less_equal{}) == lanes.end()));
   BOOST_TEST(pl::vector_map(LaneCount{}, out)(0) == lanes.front());
+}
+
+BOOST_AUTO_TEST_CASE(every_thread_takes_the_target_of_the_hints) {
+  const pl::Hints hints{.threads = has_threads() ? 2 : 1, .target = pl::available_targets().back()};
+  pl::Tensor<float, 1> out({4'000'000});
+  out.assign(pl::vector_map(LaneCount{}, out), hints);
+  BOOST_TEST(std::ranges::count(out, out(0)) == out.numel());
 }
 
 BOOST_AUTO_TEST_CASE(its_derivative_joins_the_chain_rule) {
