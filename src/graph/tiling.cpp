@@ -140,16 +140,18 @@ Tiles::Tiles(const Region& region, const Axes& tile, std::size_t first_axis, std
   }
 }
 
+Index Tiles::cut(Region& part, std::size_t axis, Index number) const {
+  if (tile_[axis] >= region_.extent[axis]) return number;
+  const Index across = ceil_div(region_.extent[axis], tile_[axis]);
+  const Index skipped = number % across * tile_[axis];
+  part.origin[axis] += skipped;
+  part.extent[axis] = std::min(tile_[axis], region_.extent[axis] - skipped);
+  return number / across;
+}
+
 Region Tiles::operator[](Index number) const {
   Region part = region_;
-  for (std::size_t axis = end_axis_; axis-- != first_axis_;) {
-    if (tile_[axis] >= region_.extent[axis]) continue;
-    const Index across = ceil_div(region_.extent[axis], tile_[axis]);
-    const Index skipped = number % across * tile_[axis];
-    part.origin[axis] += skipped;
-    part.extent[axis] = std::min(tile_[axis], region_.extent[axis] - skipped);
-    number /= across;
-  }
+  for (std::size_t axis = end_axis_; axis-- != first_axis_;) number = cut(part, axis, number);
   return part;
 }
 

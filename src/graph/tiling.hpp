@@ -44,6 +44,9 @@ class Tiles {
 
   Index count() const { return count_; }
   Region operator[](Index number) const;
+  /// Narrows one axis of `part` by the lowest digit of `number`, and returns the other digits.
+  Index cut(Region& part, std::size_t axis, Index number) const;
+
   /// A tile from the middle, which stands for all in a survey.
   Region typical() const;
 

@@ -44,13 +44,7 @@ Region Tasks::operator[](Index number) const {
   std::ranges::sort(inner_first, std::ranges::greater{},
                     [this](std::size_t axis) { return std::pair(steering_->place[axis], axis); });
   Region task = whole_;
-  for (const std::size_t axis : inner_first) {
-    const Index across = ceil_div(whole_.extent[axis], extents_[axis]);
-    const Index first = number % across * extents_[axis];
-    task.origin[axis] += first;
-    task.extent[axis] = std::min(extents_[axis], whole_.extent[axis] - first);
-    number /= across;
-  }
+  for (const std::size_t axis : inner_first) number = tiles_.cut(task, axis, number);
   return task;
 }
 
