@@ -9,7 +9,14 @@ project(
 cpp = meson.get_compiler('cpp')
 highway = dependency('libhwy', version: '>=1.0.3', include_type: 'system')
 hana = dependency('boost', version: '>=1.74', include_type: 'system')
-openmp = dependency('openmp', required: get_option('openmp'))
+
+# Meson's own dependency misses an OpenMP that is newer than Meson, as Clang 19's is than Meson 1.0.
+openmp_probe = '#include <omp.h>\nint main() { return omp_get_max_threads(); }'
+if get_option('openmp').allowed() and cpp.links(openmp_probe, args: '-fopenmp', name: 'OpenMP')
+  openmp = declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp')
+else
+  openmp = dependency('openmp', required: get_option('openmp'))
+endif
 
 public_defines = get_option('static_dispatch') ? ['-DPLEAT_STATIC_DISPATCH'] : []
 public_args = public_defines
@@ -20,8 +27,6 @@ endif
 public_includes = include_directories('include')
 
 subdir('src')
-subdir('src/footprint')
-subdir('src/io')
 
 # Source stays compatible, but the headers inline the library's internals, so the binary does not.
 version_parts = meson.project_version().split('.')

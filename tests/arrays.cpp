@@ -18,7 +18,9 @@ static_assert(std::same_as<decltype(std::declval<const Tensor<float, 2>&>().sele
 static_assert(std::convertible_to<Tensor<float, 2>&, View<float, 2>>);
 static_assert(std::convertible_to<View<float, 2>, View<const float, 2>>);
 static_assert(!std::convertible_to<const Tensor<float, 2>&, View<float, 2>>);
-static_assert(!std::is_assignable_v<decltype(seq(2).flatten()), decltype(seq(2).flatten())>);
+static_assert(!std::is_assignable_v<decltype(identity(seq(2))), decltype(identity(seq(2)))>);
+static_assert(!std::is_assignable_v<decltype(identity(pl::Lazy(seq(2)))),
+                                    decltype(identity(pl::Lazy(seq(2))))>);
 static_assert(std::is_nothrow_move_constructible_v<Tensor<float, 2>>);
 
 BOOST_AUTO_TEST_SUITE(arrays)
@@ -118,6 +120,14 @@ BOOST_AUTO_TEST_CASE(lazy_values_stay_unevaluated) {
   CHECK_REFUSED("at least one part", pl::cat(0, parts));
   BOOST_TEST(holds(pl::index_select(seq(4) * 2, 0, {3, 0, -1}), {8, 2, 8}));
   BOOST_TEST(holds(pl::index_select(seq(4), 0, pl::arange(2) * 2), {1, 3}));
+}
+
+BOOST_AUTO_TEST_CASE(running_sums_wrap_integers_and_keep_complex_parts) {
+  constexpr Index most = std::numeric_limits<Index>::max();
+  const Tensor sums = Tensor<Index, 2>({2, 2}, {most, 3, 1, -5}).cumsum(0);
+  BOOST_TEST(std::ranges::equal(sums, std::array<Index, 4>{most, 3, -most - 1, -2}));
+  using Complex = std::complex<float>;
+  BOOST_TEST((Tensor<Complex, 1>({2}, {{1, 2}, {3, -7}}).cumsum(0)(1) == Complex(4, -5)));
 }
 
 BOOST_AUTO_TEST_CASE(printing_abbreviates) {

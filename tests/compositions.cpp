@@ -23,8 +23,8 @@ void for_seeds(unsigned count, const std::function<void(Random&)>& body) {
 template <class E>
 void check_result(Random& random, const E& e, const Array& expected, double tolerance = 0) {
   const auto destination = random.strided<typename E::value_type>(e.sizes());
-  const auto memory = pl::borrow(destination.bounds().first,
-                                 {destination.bounds().end - destination.bounds().first});
+  const auto bounds = pl::detail::Access::bounds(destination);
+  const auto memory = pl::borrow(bounds.first, {bounds.end - bounds.first});
   destination.assign(0);
   const Array before = to_reference(memory);
   destination.assign(e);

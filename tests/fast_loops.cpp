@@ -100,6 +100,16 @@ BOOST_AUTO_TEST_CASE(a_last_tile_of_one_row_in_a_transposed_merge) {
   BOOST_TEST(agree(turned.transpose(1, 2).assign(image, {.tile = {1, 2049, 358}}), image));
 }
 
+// Some step makes a window start just where the short last tile of the one before it does.
+BOOST_AUTO_TEST_CASE(a_staged_tile_is_not_taken_for_a_longer_one) {
+  const Tensor memory = seq(100'000);
+  const auto x = memory.slice(0, 0, 100'000, 5);
+  for (Index step = 16; step < 8400; step += 16) {
+    const Tensor out = -x.unfold(0, step + 40, step).narrow(0, 0, 2);
+    BOOST_TEST(out(1, step / 2) == -x(step + step / 2));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(streamed_results_of_every_row_length) {
   const Tensor memory = Random(3).integers(Shape<1>{6'700'000});
   on_every_target([&] {

@@ -12,7 +12,7 @@ using pl::Tensor;
 namespace {
 
 // ASan puts guard zones around every variable.
-#ifdef PLEAT_SANITIZED
+#ifdef PLEAT_ASAN
 constexpr std::size_t stack_bytes = std::size_t{2} << 20U;
 #else
 constexpr std::size_t stack_bytes = std::size_t{512} << 10U;
@@ -97,6 +97,28 @@ BOOST_AUTO_TEST_CASE(long_chains_fit_a_small_stack) {
   });
   BOOST_TEST(holds(sums, {1, 3}, {10005, 10007, 10009}));
   BOOST_TEST(agree(turns, seq(2, 3)));
+}
+
+BOOST_AUTO_TEST_CASE(the_largest_frames_fit_a_small_stack) {
+  constexpr pl::Window<1> pairs{.kernel = 2, .stride = 2};
+  const Tensor<float, 2> shift = pl::roll(pl::arange(8) == pl::arange(8).unsqueeze(1), 1, 0);
+  const std::vector<std::function<Matrix(const Matrix&)>> steps{
+      [&](const Matrix& x) { return pl::col2im(pl::im2col(x, pairs), {64}, pairs); },
+      [&](const Matrix& x) { return pl::matmul(shift, x); },
+      [](const Matrix& x) { return pl::pad(x, 1, 47, 0).unfold(1, 48, 1).amax(2); },
+      [](const Matrix& x) { return x.unsqueeze(0).expand({2, 8, 64}).argmax(0) + 1; },
+      [](const Matrix& x) { return pl::roll(x, 1, 1); }};
+  for (const auto& step : steps) {
+    Tensor expected = seq(8, 64);
+    Matrix chain = expected;
+    for (int i = 0; i != 80; ++i) {
+      chain = step(chain);
+      expected = pl::eval(step(expected));
+    }
+    Tensor<float, 2> result;
+    on_small_stack([&] { result = chain; });
+    BOOST_TEST(agree(result, expected));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

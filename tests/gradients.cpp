@@ -93,6 +93,16 @@ BOOST_AUTO_TEST_CASE(second_derivatives_nest) {
   check_gradient([&](const auto& x) { return (pl::grad(f, x) * direction).sum(); }, reals({2, 7}));
 }
 
+BOOST_AUTO_TEST_CASE(second_derivatives_of_a_product_see_its_zeros) {
+  const auto product = [](const auto& x) { return x.prod(1).sum(); };
+  const pl::Tensor<double, 2> x({4, 3}, {2, 3, 5, 0, 3, 5, 0, 0, 5, 0, 0, 0});
+  const auto hessian_times_ones =
+      pl::grad([&](const auto& y) { return pl::grad(product, y).sum(); }, x);
+  BOOST_TEST(holds(hessian_times_ones, {4, 3}, {8, 7, 5, 8, 5, 3, 5, 5, 0, 0, 0, 0}, 1e-12));
+  const pl::Tensor<double, 2> huge({1, 4}, {1e300, 1e300, 1e300, 0});
+  BOOST_TEST(holds(pl::grad(product, huge), {1, 4}, {0, 0, 0, HUGE_VAL}));
+}
+
 BOOST_AUTO_TEST_CASE(an_inner_function_may_capture_an_outer_input) {
   const auto point = reals({4});
   check_gradient(

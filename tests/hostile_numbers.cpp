@@ -6,16 +6,71 @@
 using namespace testing;
 using pl::Tensor;
 
-BOOST_AUTO_TEST_CASE(hostile_numbers_give_a_result_or_an_error, *boost::unit_test::timeout(120)) {
+namespace {
+
+using Wide = pl::detail::WideIndex;
+using Build = std::function<Matrix(Index, Index, Index)>;
+
+/// Calls `use` on what `build` makes of each triple of numbers that it does not refuse.
+void for_each_triple(const Build& build,
+                     const std::function<void(const Matrix&, Index, Index, Index)>& use) {
   constexpr Index most = std::numeric_limits<Index>::max();
   const std::array<Index, 9> numbers{0,    -1,    1,        2, Index{1} << 31, Index{1} << 62,
                                      most, -most, -most - 1};
+  int results = 0;
+  for (std::size_t n = 0; n != 9 * 9 * 9UL; ++n) {
+    const Index a = numbers[n % 9];
+    const Index b = numbers[n / 9 % 9];
+    const Index c = numbers[n / 81];
+    BOOST_TEST_CONTEXT("numbers " << a << ", " << b << ", " << c) {
+      const Allocations allocations;
+      if (!refuses([&] { use(build(a, b, c), a, b, c); })) ++results;
+      BOOST_TEST(allocations.bytes() < std::size_t{1} << 24U);
+    }
+  }
+  BOOST_TEST(results > 0);
+}
+
+pl::Window<1> window(Index stride, Index padding, Index dilation) {
+  return {.kernel = 2, .stride = stride, .padding = padding, .dilation = dilation};
+}
+
+/// The last row of a result, in arithmetic that cannot overflow.
+struct Row {
+  Wide length;
+  std::function<Wide(Wide)> element;
+};
+
+/// Element `i` of `seq(6)`, padded with zeros.
+Wide cell(Wide i) { return i < 0 || i >= 6 ? 0 : i + 1; }
+
+Wide blocks(Wide stride, Wide padding, Wide dilation) {
+  return (6 + 2 * padding - dilation - 1) / stride + 1;
+}
+
+/// Cell `i` of a merge of the windows `seq(6) * {1, 2}`.
+Wide merged(Wide i, Wide stride, Wide padding, Wide dilation) {
+  Wide total = 0;
+  for (int n = 0; n != 12; ++n)
+    total += n / 2 * stride + n % 2 * dilation - padding == i ? cell(n / 2) * (n % 2 + 1) : 0;
+  return total;
+}
+
+void check_row(const Matrix& e, const Row& row, std::initializer_list<Wide> landmarks) {
+  BOOST_TEST((e.size(1) == row.length));
+  for (const Wide landmark : landmarks) {
+    for (Wide i = std::max<Wide>(landmark - 1, 0); i <= landmark + 1 && i < row.length; ++i)
+      BOOST_TEST(e(-1, static_cast<Index>(i)) == static_cast<float>(row.element(i)));
+  }
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(hostile_numbers)
+
+BOOST_AUTO_TEST_CASE(give_a_result_or_an_error, *boost::unit_test::timeout(300)) {
   const auto x = pl::ones({4, 6}) * Tensor(pl::ones({4, 6}));
   const Tensor memory = x;
-  using Build = std::function<Matrix(Index, Index, Index)>;
-  const auto window = [](Index a, Index b, Index c) {
-    return pl::Window<1>{.kernel = 2, .stride = a, .padding = b, .dilation = c};
-  };
   // Each gives only zeros and ones.
   const std::vector<Build> builds{
       [&](Index a, Index b, Index c) { return x.narrow(a, b, c); },
@@ -112,21 +167,82 @@ BOOST_AUTO_TEST_CASE(hostile_numbers_give_a_result_or_an_error, *boost::unit_tes
       [&](Index a, Index b, Index c) {
         return Tensor<float, 2>({4, 6}).assign(x, {.vector_axis = a, .tile = {b, c}});
       },
+      [&](Index a, Index b, Index c) {
+        const auto one = pl::borrow(memory.data(), {1, a & 1}, {b, c});
+        return one.clone() * one.flip(1).transpose(0, 1);
+      },
   };
   for (std::size_t i = 0; i != builds.size(); ++i) {
-    int results = 0;
-    for (std::size_t n = 0; n != 9 * 9 * 9UL; ++n) {
-      float value = 0;
-      const auto read = [&] {
-        const Matrix e = builds[i](numbers[n % 9], numbers[n / 9 % 9], numbers[n / 81]);
-        value = e(-1, -1) * e(0, 0) + e(0, e.size(1) / 2) * 2;
-      };
-      const Allocations allocations;
-      if (!refuses(read)) ++results;
-      BOOST_TEST(allocations.bytes() < std::size_t{1} << 24U, "build " << i << ", numbers " << n);
-      BOOST_TEST((value == 0 || value == 1 || value == 2 || value == 3),
-                 "build " << i << ", numbers " << n);
+    BOOST_TEST_CONTEXT("build " << i) {
+      for_each_triple(builds[i], [&](const Matrix& e, Index, Index, Index) {
+        for (const float value : {e(0, 0), e(0, e.size(1) / 2), e(-1, -1)})
+          BOOST_TEST((value == 0 || value == 1));
+        const auto read = pl::footprint(e, {.sizes = {1, 1}}, memory);
+        BOOST_TEST((!read || pl::crop(memory, *read).numel() > 0));
+        BOOST_TEST(pl::explain(e).passes >= 1);
+      });
     }
-    BOOST_TEST(results > 0, "build " << i);
   }
 }
+
+BOOST_AUTO_TEST_CASE(give_the_right_elements, *boost::unit_test::timeout(300)) {
+  const Tensor x = seq(1, 6);
+  const Tensor weight = seq(1, 1, 2);
+  const Tensor columns = x * seq(2, 1);
+  const auto ramp = [](Index count) -> Matrix {
+    return (pl::cast<float>(pl::arange(count) & 255)).unsqueeze(0);
+  };
+  const std::vector<std::pair<Build, std::function<Row(Wide, Wide, Wide)>>> cases{
+      {[&](Index a, Index b, Index) { return pl::pad(x, 1, a, b); },
+       [](Wide a, Wide b, Wide) { return Row{6 + a + b, [=](Wide i) { return cell(i - a); }}; }},
+      {[&](Index a, Index b, Index) { return pl::pad(x, 1, a, b, pl::border::replicate); },
+       [](Wide a, Wide b, Wide) {
+         return Row{6 + a + b, [=](Wide i) { return cell(std::clamp<Wide>(i - a, 0, 5)); }};
+       }},
+      {[&](Index a, Index b, Index c) { return pl::im2col(x, window(a, b, c)); },
+       [](Wide a, Wide b, Wide c) {
+         return Row{blocks(a, b, c), [=](Wide i) { return cell(a * i - b + c); }};
+       }},
+      {[&](Index a, Index b, Index c) { return pl::conv(x, weight, {a, b, c}); },
+       [](Wide a, Wide b, Wide c) {
+         return Row{blocks(a, b, c),
+                    [=](Wide i) { return cell(a * i - b) + 2 * cell(a * i - b + c); }};
+       }},
+      {[&](Index a, Index b, Index c) { return pl::conv_transpose(x, weight, {a, b, c}); },
+       [](Wide a, Wide b, Wide c) {
+         return Row{5 * a + c + 1 - 2 * b, [=](Wide i) { return merged(i, a, b, c); }};
+       }},
+      {[&](Index a, Index b, Index c) {
+         pl::Window<1> six = window(a, b, c);
+         six.blocks = 6;
+         return pl::col2im(columns, {Index{1} << 40}, six);
+       },
+       [](Wide a, Wide b, Wide c) {
+         return Row{Wide{1} << 40, [=](Wide i) { return merged(i, a, b, c); }};
+       }},
+      {[&](Index a, Index b, Index) { return pl::roll(ramp(a), b, 1); },
+       [](Wide a, Wide b, Wide) {
+         return Row{a, [=](Wide i) { return ((i - b) % a + a) % a % 256; }};
+       }},
+      {[&](Index a, Index b, Index c) { return ramp(a).unfold(1, b, c).select(2, -1); },
+       [](Wide a, Wide b, Wide c) {
+         return Row{(a - b) / c + 1, [=](Wide i) { return (i * c + b - 1) % 256; }};
+       }},
+      {[&](Index a, Index b, Index c) {
+         return pl::index_select(ramp(a), 1, {b, c}).sum(1, pl::keepdim);
+       },
+       [](Wide a, Wide b, Wide c) {
+         return Row{1, [=](Wide) { return (b + a) % a % 256 + (c + a) % a % 256; }};
+       }},
+  };
+  for (std::size_t i = 0; i != cases.size(); ++i) {
+    BOOST_TEST_CONTEXT("case " << i) {
+      for_each_triple(cases[i].first, [&](const Matrix& e, Wide a, Wide b, Wide c) {
+        const Row row = cases[i].second(a, b, c);
+        check_row(e, row, {0, row.length / 2, row.length - 1, a, b, c, a - b, a + c - b, b - c});
+      });
+    }
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -8,7 +8,12 @@ if not boost_test.found()
   subdir_done()
 endif
 
-support_sources = files('support/reference.cpp', 'support/samples.cpp', 'support/testing.cpp')
+support_sources = files(
+  'support/allocations.cpp',
+  'support/main.cpp',
+  'support/samples.cpp',
+  'support/testing.cpp',
+)
 program_sources = files(
   'programs/arithmetic.cpp',
   'programs/chain.cpp',
@@ -19,53 +24,73 @@ program_sources = files(
   'programs/windows.cpp',
 )
 
+thread_sources = support_sources + files('faults.cpp', 'steering.cpp', 'threads.cpp')
+
 # The core touches every kernel and stage, and is what each toolchain runs.
-test_sources = support_sources + files(
+core_sources = thread_sources + files(
   'convolution.cpp',
   'edge_cases.cpp',
   'fast_loops.cpp',
-  'faults.cpp',
   'fixed_tensors.cpp',
   'hazards.cpp',
   'maths.cpp',
   'memory.cpp',
-  'steering.cpp',
-  'threads.cpp',
-  'support/allocations.cpp',
-  'support/main.cpp',
   'vector_map/vector_map.cpp',
 )
-if get_option('suite') == 'full'
-  test_sources = files(
-    'gradients.cpp',
-    'arrays.cpp',
-    'compositions.cpp',
-    'conversions.cpp',
-    'hostile_numbers.cpp',
-    'known_extents.cpp',
-    'promises.cpp',
-    'oracle/inexact_types.cpp',
-    'oracle/integer_types.cpp',
-    'oracle/programs.cpp',
-    'programs/random_programs.cpp',
-  ) + program_sources + test_sources
-endif
+
+# The slowest to compile come first.
+test_sources = files(
+  'gradients.cpp',
+  'arrays.cpp',
+  'compositions.cpp',
+  'conversions.cpp',
+  'hostile_numbers.cpp',
+  'known_extents.cpp',
+  'promises.cpp',
+  'oracle/inexact_types.cpp',
+  'oracle/integer_types.cpp',
+  'oracle/programs.cpp',
+  'programs/random_programs.cpp',
+) + program_sources + core_sources
 
 # GCC drops the pragmas of a precompiled header, which silence a false alarm in its own intrinsics.
 pch_args = cpp.get_id() == 'gcc' ? ['-Wno-maybe-uninitialized', '-Wno-uninitialized'] : []
 
-sanitizer_args = get_option('b_sanitize') == 'none' ? [] : ['-DPLEAT_SANITIZED']
+# The suite instantiates hundreds of kernels, and the benchmarks cover -O2. Under ASan it would take
+# several times as long to optimize them.
+has_asan = get_option('b_sanitize').contains('address')
+suite_optimization = has_asan or get_option('optimization') == '0' ? '0' : '1'
+sanitizer_args = has_asan ? ['-DPLEAT_ASAN'] : []
+
+# It is always optimized, as it takes most of the time of the random tests.
+reference = static_library(
+  'reference',
+  'support/reference.cpp',
+  override_options: ['optimization=2'],
+  dependencies: pleat_dep,
+)
+
+suite_dependencies = [declare_dependency(link_with: reference), pleat_dep, boost_test, dependency('threads')]
 
 suite = executable(
   'pleat-tests',
   test_sources,
   cpp_args: pch_args + sanitizer_args + ['-DBOOST_TEST_ALTERNATIVE_INIT_API', '-DPLEAT_ORACLE_DIRECTORY="@0@"'.format(meson.current_source_dir() / 'oracle')],
   cpp_pch: 'support/pch/precompiled.hpp',
-  # The suite instantiates hundreds of kernels, and the benchmarks cover -O2.
-  override_options: get_option('optimization') == '2' ? ['optimization=1'] : [],
-  dependencies: [pleat_dep, boost_test, dependency('threads')],
+  override_options: ['optimization=' + suite_optimization],
+  dependencies: suite_dependencies,
 )
 test('suite', suite, args: ['--report_level=short'], timeout: 1200)
+
+# `./dev check` builds these parts of the suite in other ways.
+foreach name, sources : {'core': core_sources, 'thread': thread_sources}
+  executable(
+    'pleat-@0@-tests'.format(name),
+    objects: suite.extract_objects(sources),
+    dependencies: suite_dependencies,
+    build_by_default: false,
+  )
+endforeach
 
 foreach name, args : {'highway_first': [], 'highway_last': ['-DPLEAT_FIRST']}
   program = executable(

@@ -184,6 +184,30 @@ BOOST_AUTO_TEST_CASE(long_sums_stay_accurate_on_any_axis) {
   BOOST_TEST(holds(x.view({-1, 90}).mean(0).amax() * 1e4, {}, {1e3}, 3e-6));
   BOOST_TEST(holds((x * x).sum(), {}, {9e4}, 3e-6));
   BOOST_TEST(same(x.flatten().cumsum(0)(-1), 9e5, 1e-7));
+
+  // Any few thousand of these ones are lost when they are added to the first element.
+  constexpr double large = 0x1p38;
+  Tensor column = pl::ones({1 << 20, 1});
+  column(0, 0) = large;
+  const Tensor sums = column.expand({-1, 300}).sum(0);
+  BOOST_TEST(same(sums(299), large + 0x1p20, 0x1p-21));
+}
+
+BOOST_AUTO_TEST_CASE(index_select_computes_little_more_than_it_selects) {
+  const Tensor x = Random(1).reals(Shape<2>{20'000, 9});
+  const pl::Lazy<float, 2> lazy = softmax(x, 1);
+  const Tensor stored = lazy;
+  const std::vector<Index> apart{19'999, 3, 12'345, 3};
+  const std::vector<Index> close{104, 101, 101, 103};
+  for (const auto& rows : {apart, close}) {
+    const auto expected = pl::index_select(stored, 0, rows);
+    BOOST_TEST(agree(pl::index_select(lazy, 0, rows), expected, 1e-6));
+    BOOST_TEST(
+        agree(pl::index_select(lazy, 0, rows).flip(0).sum(1), expected.flip(0).sum(1), 1e-6));
+    const auto turned = pl::index_select(lazy.transpose(0, 1), 1, rows);
+    BOOST_TEST(agree(turned.transpose(0, 1), expected, 1e-6));
+    BOOST_TEST(pl::explain(turned).temporary_bytes <= 4 * 9 * 4);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(overlap_takes_a_temporary_only_where_it_must) {

@@ -79,6 +79,10 @@ BOOST_AUTO_TEST_CASE(autotune_gives_hints_and_leaves_the_destination) {
   const pl::Hints best = pl::autotune(x, update);
   BOOST_TEST(agree(x, seq(40, 40)));
   BOOST_TEST(agree(x.assign(update, best), expected));
+  // Three axes have orders to try, and the tiles that cut the running sum cannot be followed.
+  Tensor sums = seq(5, 6, 700);
+  const auto running = seq(5, 6, 700).cumsum(2);
+  BOOST_TEST(agree(sums.assign(running, pl::autotune(sums, running)), running));
   BOOST_TEST(pl::autotune(seq(0), 1) == pl::Hints{});
   const pl::Hints all{
       .order = {1, 0}, .vector_axis = 0, .tile = {8, -1}, .threads = 2, .target = "AVX2"};

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <thread>
 
 #include "support/samples.hpp"
@@ -18,6 +19,22 @@ BOOST_AUTO_TEST_CASE(results_do_not_depend_on_the_thread_count) {
     }
   }
   CHECK_REFUSED("count", pl::set_num_threads(0));
+  CHECK_REFUSED("at most 1024", pl::set_num_threads(std::numeric_limits<int>::max()));
+}
+
+// A tile that one task left to the next would make the rounding depend on who took which task.
+BOOST_AUTO_TEST_CASE(a_task_takes_nothing_from_the_one_before) {
+  std::atomic<Index> calls = 0;
+  const auto counted = [&calls](float value) {
+    ++calls;
+    return value;
+  };
+  const Matrix row = pl::map(counted, seq(1, 64));
+  Tensor<float, 2> out({8, 64});
+  pl::prepare(out, row + 0, {.tile = {2, 64}, .threads = has_threads() ? 4 : 1})();
+  const Index apart = calls.exchange(0);
+  pl::prepare(out, row + 0, {.tile = {2, 64}, .threads = 1})();
+  BOOST_TEST(calls == apart);
 }
 
 BOOST_AUTO_TEST_CASE(one_expression_is_evaluated_from_several_threads) {

@@ -6,15 +6,17 @@
 
 #include <pleat/array/borrow.hpp>
 #include <pleat/array/lazy.hpp>
+#include <pleat/core/threads.hpp>
 #include <pleat/grad/vjp.hpp>
 #include <pleat/ops/add_windows.hpp>
 #include <pleat/ops/convolution.hpp>
 #include <pleat/ops/einsum.hpp>
 #include <pleat/ops/footprint.hpp>
 #include <pleat/ops/generators.hpp>
+#include <pleat/ops/index_select.hpp>
 #include <pleat/ops/join.hpp>
-#include <pleat/ops/known_products.hpp>
+#include <pleat/ops/known_convolution.hpp>
 #include <pleat/ops/members.hpp>
-#include <pleat/ops/steer.hpp>
+#include <pleat/ops/prepare.hpp>
 #include <pleat/ops/vector_map.hpp>
 #include <pleat/plan/static_plan.hpp>

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "footprint/touched.hpp"
-#include "schedule/direct.hpp"
 #include "stages/build.hpp"
 
 namespace pleat::detail {
@@ -19,10 +18,8 @@ Region without_gaps(const Region& box, const Link& link, const Region& loops) {
   return peeled(box, [&](const Region& part) {
     for (std::size_t axis = 0; axis != part.rank; ++axis) {
       const Form& form = link.forms[axis];
-      const Index unit = 1;
-      if (!may_overlap(
-              {static_cast<Address>(part.origin[axis]), 1, {&part.extent[axis], 1}, &unit},
-              {static_cast<Address>(form.at(loops)), 1, loops.extents(), form.step.data()}))
+      if (!may_overlap({static_cast<Address>(part.origin[axis]), 1, {&part.extent[axis], 1}, {1}},
+                       {static_cast<Address>(form.at(loops)), 1, loops.extents(), form.step}))
         return false;
     }
     return true;
@@ -81,12 +78,7 @@ class ReadTracer {
   }
 
   void follow(const Link& link, const Region& loops) {
-    if (link.stage == nullptr) {
-      const Form& address = link.forms[0];
-      return read_.include(
-          touched_box(input_, {static_cast<Address>(address.at(loops)), link.element_bytes,
-                               loops.extents(), address.step.data()}));
-    }
+    if (link.stage == nullptr) return read_.include(touched_box(input_, link.layout(loops)));
     const Stage& stage = *link.stage;
     const Region box = Feed{&stage, link.forms}.footprint(loops);
     if (stage.body != nullptr) return ask(stage, box);
@@ -111,10 +103,7 @@ bool trace_reads(const Fused& value, Extents origin, Extents sizes, const Memory
                  std::span<Index> read_origin, std::span<Index> read_sizes) {
   Graph graph;
   const Source& part = add_box(graph, add_map(graph, value), origin, sizes);
-  const Axes strides = byte_strides(input, input.sizes.size());
-  const Region read =
-      ReadTracer({address_of(input.data), input.element_bytes, input.sizes, strides.data()})
-          .run(refined_stage(graph, part));
+  const Region read = ReadTracer(layout_of(input)).run(refined_stage(graph, part));
   if (read.empty()) return false;
   std::copy_n(read.origin.begin(), read.rank, read_origin.begin());
   std::copy_n(read.extent.begin(), read.rank, read_sizes.begin());

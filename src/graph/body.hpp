@@ -3,6 +3,7 @@
 // A kernel in a loop nest where every read is affine.
 
 #include "graph/graph.hpp"
+#include "loops/overlap.hpp"
 #include "loops/sweep.hpp"
 
 namespace pleat::detail {
@@ -33,6 +34,12 @@ struct Link {
   Index element_bytes = 0;
   std::span<Form> forms;
   std::size_t feed = 0;
+
+  /// What a box of the loops reads of memory.
+  Layout layout(const Region& loops) const {
+    return {static_cast<Address>(forms[0].at(loops)), element_bytes, loops.extents(),
+            forms[0].step};
+  }
 };
 
 /// Links that read one stage at nearby offsets, and so share a buffer.

@@ -2,7 +2,6 @@
 
 #include "graph/graph.hpp"
 
-#include <atomic>
 #include <cstring>
 #include <pleat/geometry/strides.hpp>
 #include <ranges>
@@ -88,17 +87,8 @@ const Source& reshaped(Graph& graph, const Source& source, Extents sizes) {
 
 }  // namespace
 
-Identity fresh_identity() {
-  // Threads take numbers in batches, so they seldom touch the shared counter.
-  constexpr Identity batch = 1U << 16U;
-  static std::atomic<Identity> taken{0};
-  thread_local Identity next = 0;
-  if (next % batch == 0) next = taken.fetch_add(batch, std::memory_order_relaxed);
-  return next++;
-}
-
 const void* Graph::keep_bytes(const void* bytes, std::size_t count) {
-  return std::memcpy(arena_.allocate(count, alignof(std::max_align_t)), bytes, count);
+  return std::memcpy(allocate(count, alignof(std::max_align_t)), bytes, count);
 }
 
 const Source& Graph::memory(const MemoryRef& memory) {

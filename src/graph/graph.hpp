@@ -3,6 +3,7 @@
 #include <memory_resource>
 
 #include "graph/stage.hpp"
+#include "support/red_zones.hpp"
 
 namespace pleat::detail {
 
@@ -28,20 +29,31 @@ class Graph {
  public:
   Graph() = default;
   /// Takes from the heap only what does not fit `buffer`.
-  explicit Graph(std::span<std::byte> buffer) : arena_(buffer.data(), buffer.size()) {}
+  explicit Graph(std::span<std::byte> buffer)
+      : buffer_(buffer), arena_(buffer.data(), buffer.size()) {}
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph() { clear_red_zones(buffer_); }
 
   std::pmr::memory_resource& arena() { return arena_; }
+
+  void* allocate(std::size_t bytes, std::size_t alignment) {
+    auto* const memory =
+        static_cast<std::byte*>(arena_.allocate(bytes + red_zone_bytes, alignment));
+    add_red_zone(memory + bytes);
+    return memory;
+  }
 
   template <class T, class... Arguments>
   T& make(Arguments&&... arguments) {
     static_assert(std::is_trivially_destructible_v<T>);
-    return *new (arena_.allocate(sizeof(T), alignof(T))) T(std::forward<Arguments>(arguments)...);
+    return *new (allocate(sizeof(T), alignof(T))) T(std::forward<Arguments>(arguments)...);
   }
 
   template <class T>
   std::span<T> array(std::size_t count) {
     if (count == 0) return {};
-    T* const first = static_cast<T*>(arena_.allocate(count * sizeof(T), alignof(T)));
+    T* const first = static_cast<T*>(allocate(count * sizeof(T), alignof(T)));
     std::uninitialized_value_construct_n(first, count);
     return {first, count};
   }
@@ -70,6 +82,7 @@ class Graph {
   const Source& operand(const Operand& operand, Extents sizes);
 
  private:
+  std::span<std::byte> buffer_;
   std::pmr::monotonic_buffer_resource arena_;
 };
 

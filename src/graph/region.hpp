@@ -25,6 +25,10 @@ struct Region {
   Extents extents() const { return {extent.data(), rank}; }
   Index end(std::size_t axis) const { return origin[axis] + extent[axis]; }
   Index volume() const { return detail::volume(extents()); }
+  /// Its volume, as a part of that of an array.
+  double share_of(Extents whole) const {
+    return static_cast<double>(volume()) / static_cast<double>(detail::volume(whole));
+  }
   bool empty() const { return std::ranges::find(extents(), 0) != extents().end(); }
 
   void set(std::size_t axis, Index first, Index last_plus_one) {

@@ -76,6 +76,8 @@ class Stage {
   Index largest_read = 0;
   /// The length of the longest chain of inputs.
   std::size_t height = 0;
+  /// The stack that `fill` holds while an input is filled, as a multiple of a plain stage's.
+  std::size_t frames = 1;
 
  protected:
   Stage(const char* what, Result result, Index bytes)

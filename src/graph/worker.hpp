@@ -168,6 +168,9 @@ class Worker {
   Address scratch(const Stage& stage) const {
     return advance(memory_, 1, entry(stage).scratch_offset);
   }
+  std::span<const std::byte> memory(Index bytes) const {
+    return {pointer_to(memory_), static_cast<std::size_t>(bytes)};
+  }
   Index capacity() const { return capacity_; }
   bool surveying() const { return survey_ != nullptr; }
 

@@ -1,8 +1,8 @@
 // The entry points that run or explain an assignment at once.
 
+#include "loops/overlap.hpp"
 #include "schedule/direct.hpp"
 #include "schedule/outputs.hpp"
-#include "schedule/overlap.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -25,11 +25,7 @@ constexpr auto run = [](Schedule& schedule) { schedule.run(); };
 void check_destination(const MemoryRef& destination) { checked_placement(destination); }
 
 bool may_share_memory(const MemoryRef& a, const MemoryRef& b) {
-  if (volume(a.sizes) == 0 || volume(b.sizes) == 0) return false;
-  const Axes a_strides = byte_strides(a, a.sizes.size());
-  const Axes b_strides = byte_strides(b, b.sizes.size());
-  return may_overlap({address_of(a.data), a.element_bytes, a.sizes, a_strides.data()},
-                     {address_of(b.data), b.element_bytes, b.sizes, b_strides.data()});
+  return volume(a.sizes) != 0 && volume(b.sizes) != 0 && may_overlap(layout_of(a), layout_of(b));
 }
 
 void assign_fused(const MemoryRef& destination, const Fused& value) {

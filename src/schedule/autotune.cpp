@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <pleat/core/buffer.hpp>
+#include <pleat/core/threads.hpp>
 #include <pleat/geometry/strides.hpp>
 
 #include "schedule/outputs.hpp"

@@ -7,9 +7,6 @@
 
 namespace pleat::detail {
 
-/// The Highway target that kernels run on now.
-const char* target_name();
-
 /// Hints that are checked against their destination.
 struct Choices {
   Choices() = default;

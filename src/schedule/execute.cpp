@@ -13,6 +13,19 @@ namespace {
 /// Fewer operations than this do not repay waking another thread.
 constexpr double least_parallel_work = 1 << 18;
 
+/// Each tile buffer and each stage's scratch ends in a red zone.
+void separate_buffers(std::span<Entry* const> members, std::span<const std::byte> memory) {
+  if constexpr (red_zone_bytes == 0) return;
+  const auto mark_before = [&](Index end) { add_red_zone(memory.data() + end - red_zone_bytes); };
+  for (const Entry* member : members) {
+    if (member != members.front()) mark_before(member->buffer_offset);
+    for (Index end = member->scratch_offset; end != member->buffer_offset;
+         end -= member->slot_bytes)
+      mark_before(end);
+  }
+  mark_before(std::ssize(memory));
+}
+
 }  // namespace
 
 int Schedule::count_threads() {
@@ -52,7 +65,7 @@ void Schedule::run(Tape* tape) {
   std::pmr::vector<Worker> workers(&arena);
   workers.reserve(threads);
   const std::size_t all_bytes = threads * static_cast<std::size_t>(bytes);
-  const Address scratch = all_bytes == 0 ? 0 : address_of(arena.allocate(all_bytes, cache_line));
+  const Address scratch = all_bytes == 0 ? 0 : address_of(graph_.allocate(all_bytes, cache_line));
   for (std::size_t thread = 0; thread != threads; ++thread) {
     workers.emplace_back(shared, thread, std::span(slots).subspan(thread * slot_count, slot_count),
                          advance(scratch, static_cast<Index>(thread), bytes));
@@ -61,16 +74,20 @@ void Schedule::run(Tape* tape) {
 }
 
 void Schedule::run_pass(Entry& head, std::span<Worker> workers) {
-  const Index capacity = lay_out(head).capacity;
+  const Pass pass = lay_out(head);
   const Placement to = target_of(head);
   const Tasks tasks = tasks_of(head);
-  for (Worker& worker : workers) worker.begin_pass(capacity, {});
-  if (tasks.count() == 1) workers[0].begin_pass(capacity, workers);
+  for (Worker& worker : workers) {
+    worker.begin_pass(pass.capacity, {});
+    separate_buffers(pass.members, worker.memory(pass.bytes));
+  }
+  if (tasks.count() == 1) workers[0].begin_pass(pass.capacity, workers);
   Worker::run_tasks(workers, tasks.count(), [&](Worker& worker, Index number) {
     const Region region = tasks[number];
     worker.compute(head, region, to.of(region, head.footprint));
     if (to.stream) finish_streaming();
   });
+  for (const Worker& worker : workers) clear_red_zones(worker.memory(pass.bytes));
 }
 
 }  // namespace pleat::detail

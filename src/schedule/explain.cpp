@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "graph/body.hpp"
+#include "loops/target_names.hpp"
 #include "schedule/graphviz.hpp"
 #include "schedule/outputs.hpp"
 #include "schedule/traffic.hpp"

@@ -25,12 +25,6 @@ bool is_identity(const Link& link, const Body& body) {
   return true;
 }
 
-Layout layout_of(const Link& memory, const Body& body) {
-  const Form& address = memory.forms[0];
-  return {static_cast<Address>(address.origin), memory.element_bytes, body.loops.extents(),
-          address.step.data()};
-}
-
 class HazardFinder {
  public:
   HazardFinder(Schedule& schedule, const Layout& destination, std::pmr::memory_resource& arena)
@@ -71,7 +65,7 @@ class HazardFinder {
         if (reads == Reads::in_place && !(aligned && is_identity(link, *body)))
           reads = Reads::elsewhere;
       } else {
-        const Layout read = layout_of(link, *body);
+        const Layout read = link.layout(body->loops);
         if (may_overlap(read, destination_)) {
           reads = aligned && coincide(read, destination_) ? Reads::in_place : Reads::elsewhere;
         }
@@ -90,7 +84,7 @@ class HazardFinder {
 
 bool avoid_hazards(Schedule& schedule, const Placement& to, std::pmr::memory_resource& arena) {
   const Stage& root = *schedule.root().stage;
-  const Layout destination{to.data, root.element_bytes, root.sizes, to.stride.data()};
+  const Layout destination{to.data, root.element_bytes, root.sizes, to.stride};
   return HazardFinder(schedule, destination, arena).of(root) != Reads::elsewhere;
 }
 

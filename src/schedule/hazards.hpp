@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/overlap.hpp"
+#include "loops/overlap.hpp"
 #include "schedule/schedule.hpp"
 
 namespace pleat::detail {

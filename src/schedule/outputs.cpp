@@ -1,6 +1,5 @@
 #include "schedule/outputs.hpp"
 
-#include "schedule/direct.hpp"
 #include "schedule/hazards.hpp"
 #include "stages/build.hpp"
 #include "support/target.hpp"
@@ -31,18 +30,13 @@ void with_joint_schedule(Graph& graph, std::span<const Output> outputs, const Ch
                          UseSchedule use) {
   require_apart(outputs);
   const auto targets = graph.array<Target>(outputs.size());
-  const auto layouts = graph.array<Layout>(outputs.size());
   std::size_t count = 0;
-  std::size_t in_memory = 0;
   const auto add = [&](const Output& output) {
     const MemoryRef& destination = output.destination;
     if (volume(destination.sizes) == 0) return;
     Target& target = targets[count++];
     target = {&stage_of(graph, add_map(graph, output.value)), checked_placement(destination)};
     target.to.stream = is_worth_streaming(*target.stage, std::ssize(outputs));
-    if (destination.data == nullptr) return;
-    layouts[in_memory++] = {target.to.data, destination.element_bytes, destination.sizes,
-                            target.to.stride.data()};
   };
   const Output& leader = leading_output(outputs);
   add(leader);
@@ -52,8 +46,10 @@ void with_joint_schedule(Graph& graph, std::span<const Output> outputs, const Ch
   Placement to = targets[0].to;
   to.stream = std::ranges::any_of(targets, [](const Target& target) { return target.to.stream; });
   Schedule schedule(graph, together_stage(graph, targets.first(count)), to, choices);
-  for (const Layout& layout : layouts.first(in_memory))
-    avoid_joint_hazards(schedule, layout, graph.arena());
+  for (const Output& output : outputs) {
+    if (output.destination.data != nullptr && volume(output.destination.sizes) != 0)
+      avoid_joint_hazards(schedule, layout_of(output.destination), graph.arena());
+  }
   schedule.plan();
   use(schedule);
 }
@@ -62,15 +58,12 @@ void with_joint_schedule(Graph& graph, std::span<const Output> outputs, const Ch
 
 Placement checked_placement(const MemoryRef& destination) {
   if (volume(destination.sizes) == 0) return {};
-  const Axes strides = byte_strides(destination, destination.sizes.size());
-  Placement to{address_of(destination.data)};
-  std::copy_n(strides.begin(), destination.sizes.size(), to.stride.begin());
-  if (may_overlap_itself(
-          {to.data, destination.element_bytes, destination.sizes, to.stride.data()})) {
+  const Layout layout = layout_of(destination);
+  if (may_overlap_itself(layout)) {
     fail("assign", {"the destination, of sizes ", destination.sizes, " and strides ",
                     Extents(destination.strides, destination.sizes.size()), ", overlaps itself"});
   }
-  return to;
+  return {layout.data, layout.strides};
 }
 
 void with_schedule(Graph& graph, const Source& value, const Placement& to, const Choices& choices,

@@ -73,8 +73,8 @@ void Schedule::trace_footprints() {
       Entry& producer = entry(*stage.inputs[i].stage);
       producer.footprint.include(stage.footprint(i, footprint));
       producer.demand = std::max(producer.demand, consumer->demand * stage.reads);
-      producer.depth =
-          std::max(producer.depth, consumer->stored != nullptr ? 1 : consumer->depth + 1);
+      producer.depth = std::max(producer.depth,
+                                (consumer->stored != nullptr ? 0 : consumer->depth) + stage.frames);
     }
   }
 }
@@ -108,13 +108,16 @@ Schedule::Pass Schedule::lay_out(Entry& head) {
     for (Entry* member : members_) {
       const Index bytes = member->stage->element_bytes;
       member->slot_bytes =
-          round_up(std::min(member->footprint.volume(), pass.capacity / bytes) * bytes, cache_line);
+          round_up(std::min(member->footprint.volume(), pass.capacity / bytes) * bytes,
+                   cache_line) +
+          red_zone_bytes;
       member->first_slot = std::exchange(pass.slots, pass.slots + member->slot_count);
       member->buffer_offset = pass.bytes;
       member->scratch_offset =
           pass.bytes + static_cast<Index>(member->slot_count) * member->slot_bytes;
       pass.bytes = member->scratch_offset +
-                   round_up(member->stage->scratch_bytes(pass.capacity), cache_line);
+                   round_up(member->stage->scratch_bytes(pass.capacity), cache_line) +
+                   red_zone_bytes;
     }
     if (pass.bytes <= scratch_budget || capacity <= smallest_buffer) return pass;
   }

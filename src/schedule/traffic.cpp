@@ -16,19 +16,13 @@ struct Read {
 
 /// `share` is the part of the body's results that is computed.
 Read read_of(const Link& link, const Body& body, double share) {
-  const Form& address = link.forms[0];
-  const auto origin = static_cast<Address>(address.origin);
-  Read read{origin, advance(origin, 1, link.element_bytes),
-            static_cast<double>(link.element_bytes)};
+  const Layout layout = link.layout(body.loops);
   double count = 1;
-  for (std::size_t i = 0; i != body.loops.rank; ++i) {
-    if (address.step[i] == 0) continue;
-    Address& edge = address.step[i] < 0 ? read.first : read.end;
-    edge = advance(edge, body.loops.extent[i] - 1, address.step[i]);
-    count *= static_cast<double>(body.loops.extent[i]);
-  }
-  read.bytes *= std::max(count * share, 1.0);
-  return read;
+  for (std::size_t i = 0; i != layout.extents.size(); ++i)
+    count *= layout.strides[i] == 0 ? 1 : static_cast<double>(layout.extents[i]);
+  const auto [lowest, highest] = ends_of(layout);
+  return {lowest, advance(highest, 1, link.element_bytes),
+          static_cast<double>(link.element_bytes) * std::max(count * share, 1.0)};
 }
 
 }  // namespace
@@ -45,8 +39,7 @@ double bytes_read(std::span<Entry* const> pass, Entries& entries) {
         total += static_cast<double>(producer.footprint.volume() * input.stage->element_bytes);
     }
     if (stage.body == nullptr) continue;
-    const double share =
-        static_cast<double>(entry->footprint.volume()) / static_cast<double>(volume(stage.sizes));
+    const double share = entry->footprint.share_of(stage.sizes);
     for (const Link& link : stage.body->links) {
       if (link.stage == nullptr) reads.push_back(read_of(link, *stage.body, share));
     }

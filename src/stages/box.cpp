@@ -1,13 +1,6 @@
-#include <atomic>
-
 #include "stages/build.hpp"
 
 namespace pleat::detail {
-
-std::uint64_t next_box_number() {
-  static std::atomic<std::uint64_t> count{0};
-  return count.fetch_add(1, std::memory_order_relaxed);
-}
 
 Box::Box() : graph_(std::make_unique<Graph>()) {}
 

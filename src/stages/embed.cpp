@@ -93,10 +93,8 @@ class EmbedStage final : public Stage {
     Region inner = footprint(0, region);
     if (inner.empty()) inner = {needed.rank, needed.origin, filled<max_axes>(1)};
     Placement landing = Placement::dense(to.data, inner, element_bytes);
-    const auto share = [](const Region& part, const Region& whole) {
-      return static_cast<double>(part.volume()) / static_cast<double>(whole.volume());
-    };
-    const Worker::Repeat repeat(worker, std::min(share(region, all) / share(inner, needed), 1.0));
+    const double share = region.share_of(all.extents()) / inner.share_of(needed.extents());
+    const Worker::Repeat repeat(worker, std::min(share, 1.0));
     worker.fill(*input_.stage, inner, landing);
   }
 

@@ -1,4 +1,4 @@
-// `index_select` and its adjoint. Both read their input from memory.
+// `index_select` and its adjoint.
 
 #include "graph/worker.hpp"
 #include "stages/build.hpp"
@@ -7,16 +7,61 @@
 namespace pleat::detail {
 namespace {
 
-class IndexedStage : public Stage {
+/// The box of the input that `region` selects from.
+Region selected_box(const Region& region, std::size_t axis, Extents indices) {
+  const auto [least, most] = std::minmax_element(indices.begin() + region.origin[axis],
+                                                 indices.begin() + region.end(axis));
+  return region.with(axis, *least, *most + 1);
+}
+
+/// Selects from a lazy input by computing each slice where it goes.
+class PickStage final : public Stage {
  public:
-  Region footprint(std::size_t /*input*/, const Region& region) const override {
-    return region.with(axis_, 0, input_.stage->sizes[axis_]);
+  PickStage(Graph& graph, const Stage& input, std::size_t axis, Extents indices, Result result)
+      : Stage("index_select", graph.keep(result), input.element_bytes),
+        input_{&input, false},
+        axis_(axis),
+        indices_(indices) {
+    grain = input.grain;
+    set_inputs({&input_, 1});
   }
 
+  void fill(Worker& worker, const Region& region, const Placement& to) const override {
+    Axes slice = region.extent;
+    slice[axis_] = 1;
+    worker.for_each(region, Tiles(region, slice), [&](const Region& part) {
+      worker.fill(*input_.stage, footprint(0, part), to.of(part, region).cached());
+    });
+  }
+
+  Region footprint(std::size_t /*input*/, const Region& region) const override {
+    return selected_box(region, axis_, indices_);
+  }
+
+ private:
+  Input input_;
+  std::size_t axis_;
+  Extents indices_;
+};
+
+/// Whether the slices lie so far apart that a call for each costs less than all that lies between.
+bool is_sparse(const Source& input, std::size_t axis, Extents indices) {
+  constexpr Index cost_of_call = 2048;
+  const WideIndex slice = volume(input.sizes) / input.sizes[axis];
+  const WideIndex picking = 2 * std::ssize(indices) * (slice + cost_of_call);
+  if (picking >= volume(input.sizes)) return false;
+  const auto [least, most] = std::ranges::minmax(indices);
+  return picking < (most - least + 1) * slice;
+}
+
+/// A stage that reads its input from memory.
+class IndexedStage : public Stage {
+ public:
   void fill(Worker& worker, const Region& region, const Placement& to) const final {
     if (worker.surveying()) return;
+    // Only the place of index 0 is wanted, which need not be in the input's footprint.
     Worker::Lease lease;
-    const Placement from = worker.fetch(*input_.stage, footprint(0, region), lease);
+    const Placement from = worker.fetch(*input_.stage, region.with(axis_, 0, 1), lease);
     if (start_ != nullptr) worker.set(region, to.cached(), start_, element_bytes);
     worker.perform([this, region, to, from] { move_lines(region, to, from); });
   }
@@ -48,11 +93,8 @@ class GatherStage final : public IndexedStage {
   GatherStage(Graph& graph, const Source& input, std::size_t axis, Extents indices, Result result)
       : IndexedStage("index_select", graph, input, axis, indices, result) {}
 
-  void for_each_piece(std::size_t /*input*/, const Region& region,
-                      PieceVisitor visit) const override {
-    const auto [least, most] = std::minmax_element(indices_.begin() + region.origin[axis_],
-                                                   indices_.begin() + region.end(axis_));
-    visit(region.with(axis_, *least, *most + 1));
+  Region footprint(std::size_t /*input*/, const Region& region) const override {
+    return selected_box(region, axis_, indices_);
   }
 
  private:
@@ -95,6 +137,10 @@ class ScatterStage final : public IndexedStage {
     start_ = reducer_for({FoldKind::sum, type}).identity;
   }
 
+  Region footprint(std::size_t /*input*/, const Region& region) const override {
+    return region.with(axis_, 0, std::ssize(indices_));
+  }
+
  private:
   void move_lines(const Region& region, const Placement& to, const Placement& from) const override {
     with_accumulator(type_, [&]<class T>(T) {
@@ -121,6 +167,10 @@ class ScatterStage final : public IndexedStage {
 const Source& add_gather(Graph& graph, const Source& input, std::size_t axis, Extents indices,
                          Result result) {
   if (volume(result.sizes) == 0) return graph.empty(input.element_bytes, result.sizes);
+  if (input.kind != Source::Kind::memory && is_sparse(input, axis, indices)) {
+    return graph.source(graph.make<PickStage>(graph, stage_of(graph, input), axis, indices, result),
+                        result.sizes);
+  }
   return graph.source(graph.make<GatherStage>(graph, input, axis, indices, result), result.sizes);
 }
 

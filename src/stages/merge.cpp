@@ -40,6 +40,7 @@ class MergeStage final : public Stage {
     sizes = extents;
     // Counting the windows over a cell reads nothing, and is cheap enough to repeat.
     costly = !taps_.links.empty();
+    frames = 3;
     largest_read = taps_.largest_read;
     set_inputs(taps_.inputs(graph));
     reads = static_cast<double>(taps_.taps());

@@ -86,14 +86,11 @@ class TogetherStage final : public Stage {
 
   /// The typical tile may hold nothing of a smaller result, but the first always does.
   void survey(Worker& worker, const Region& tile) const {
-    const auto share = [](const Region& part, Extents whole) {
-      return static_cast<double>(part.volume()) / static_cast<double>(volume(whole));
-    };
     for (std::size_t i = 0; i != targets_.size(); ++i) {
       Region part = footprint(i, tile);
       if (part.empty()) part = footprint(i, {tile.rank, {}, tile.extent});
       const Worker::Repeat repeat(worker,
-                                  share(tile, sizes) / share(part, targets_[i].stage->sizes));
+                                  tile.share_of(sizes) / part.share_of(targets_[i].stage->sizes));
       write(worker, targets_[i], part);
     }
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <pleat/plan/run.hpp>
+#include <pleat/core/error.hpp>
 
 #include "support/target.hpp"
 
@@ -19,7 +19,7 @@ std::atomic<int> requested_threads{0};
 }  // namespace
 
 void set_num_threads(int count) {
-  detail::require_at_least("set_num_threads", "count", count, 1);
+  detail::check_thread_count("set_num_threads", "count", count);
   requested_threads.store(count, std::memory_order_relaxed);
 }
 
@@ -33,6 +33,13 @@ int num_threads() {
 }
 
 namespace detail {
+
+void check_thread_count(const char* operation, const char* name, int count) {
+  // OpenMP ends the process if it cannot make a thread.
+  constexpr int most = 1024;
+  require_at_least(operation, name, count, 1);
+  if (count > most) fail(operation, {name, " must be at most ", most, ", but is ", count});
+}
 
 #ifdef _OPENMP
 bool in_parallel() { return omp_in_parallel() != 0; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pleat/core/index.hpp>
+#include <pleat/core/threads.hpp>
 
 #include "support/function_ref.hpp"
 
@@ -8,6 +9,8 @@ namespace pleat::detail {
 
 /// Inside a parallel region, an evaluation stays on the caller's thread.
 bool in_parallel();
+
+void check_thread_count(const char* operation, const char* name, int count);
 
 /// Whether this build can use more than one thread.
 bool has_threads();

@@ -8,9 +8,9 @@ test_support = static_library(
   objects: suite.extract_objects(
     'support/allocations.cpp',
     'support/main.cpp',
-    'support/reference.cpp',
     'support/testing.cpp',
   ),
+  link_whole: reference,
 )
 
 interop_suite = executable(
@@ -22,7 +22,7 @@ interop_suite = executable(
   include_directories: '..',
   link_whole: test_support,
   # These test no kernel, and so need no optimizer.
-  override_options: get_option('optimization') == '2' ? ['optimization=0'] : [],
+  override_options: ['optimization=0'],
   dependencies: [pleat_dep, boost_test],
 )
 test('interop', interop_suite, args: ['--report_level=short'], timeout: 300)

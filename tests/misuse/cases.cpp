@@ -79,5 +79,12 @@ void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<
   pl::prepare(std::tie(view), std::tuple{a});
 #elif CASE == 35  // => constant axis is out of range
   a.cumsum(2_c);
+#elif CASE == 36  // => a lazy expression cannot be written
+  a.reshape({-1}) = a.reshape({-1});
+#elif CASE == 37  // => borrow for a FixedTensor
+  pl::FixedTensor<float, 2, 2> b;
+  b.select(0_c, 0_c) = 1;
+#elif CASE == 38  // => at least one axis on each side
+  pl::matmul(a, a.sum());
 #endif
 }

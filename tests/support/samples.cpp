@@ -9,6 +9,7 @@ std::vector<Matrix> samples(const pl::View<const float, 2>& x) {
   const pl::Shape<2> spatial{image.size(1), image.size(2)};
   const auto first_row = x.select(0, 0);
   const auto weights = first_row.narrow(0, 0, std::min<Index>(x.size(1), 13));
+  const auto some_rows = [](const auto& y) { return pl::index_select(y, 0, {2, 1, 2}); };
   return {x * x.flip(1) + 1,
           x.transpose(0, 1),
           x.slice(1, 0, x.size(1), 2) * 2,
@@ -23,6 +24,9 @@ std::vector<Matrix> samples(const pl::View<const float, 2>& x) {
           pl::col2im(x, {x.size(1)}, taps),
           x.unfold(1, std::min<Index>(x.size(1), 3), 2).amax(-1),
           (x.unfold(1, weights.size(0), 1) * weights).sum(-1),
+          some_rows(x * 2),
+          pl::index_select((x * 2).flatten(), 0, {-1, 0}).unsqueeze(0),
+          pl::vjp(some_rows, x.narrow(0, 0, 3), x) * 2,
           pl::cat(0, pl::index_select(x, 0, {3, 0, 3}),
                   x.argmax(0, pl::keepdim) + pl::arange(x.size(1)))};
 }

@@ -49,7 +49,7 @@ auto borrow(Source&& source, const Shape<N>& sizes) {
       detail::fail("borrow", {"sizes ", sizes, " need more than the range's ", count, " elements"});
     }
     const auto view = borrow(data, sizes);
-    return std::remove_const_t<decltype(view)>(view.leaf(), {data, data + count});
+    return std::remove_const_t<decltype(view)>(detail::Access::leaf(view), {data, data + count});
   } else {
     return borrow(source, sizes, detail::row_major_strides(sizes));
   }
@@ -84,9 +84,9 @@ template <detail::ContiguousRange A>
 auto borrow(A&& array) {
   static_assert(std::is_lvalue_reference_v<A>,
                 "pleat: a view of a temporary container would dangle");
-  using Known = detail::Facts<std::remove_cvref_t<A>::facts>;
+  using Known = detail::Facts<detail::layout_in_type<std::remove_cvref_t<A>>>;
   return View<std::remove_pointer_t<decltype(array.data())>, detail::rank_of<A>, Known>(
-      array.leaf(), {array.begin(), array.end()});
+      detail::Access::leaf(array), {array.begin(), array.end()});
 }
 
 template <detail::ContiguousRange R>

@@ -7,13 +7,12 @@ namespace pleat {
 /// A small row-major array that holds its elements itself. It is a value like a scalar: an
 /// expression keeps a copy of it, so nothing dangles. `borrow` gives a view that refers to it.
 template <Element T, Index... Sizes>
-class FixedTensor
-    : public ExpressionBase<FixedTensor<T, Sizes...>>,
-      public detail::Facts<detail::row_major_layout(Shape<sizeof...(Sizes)>{Sizes...})> {
+class FixedTensor : public ExpressionBase<FixedTensor<T, Sizes...>> {
   static_assert(sizeof...(Sizes) <= max_rank, "pleat: an expression has at most 12 axes");
   static_assert(((Sizes >= 1) && ...), "pleat: each extent of a FixedTensor must be at least 1");
   static constexpr auto count =
       static_cast<std::size_t>((Index{1} * ... * (Sizes < 1 ? 1 : Sizes)));
+  static constexpr auto layout = detail::row_major_layout(Shape<sizeof...(Sizes)>{Sizes...});
 
  public:
   using value_type = T;
@@ -49,17 +48,17 @@ class FixedTensor
 
   template <detail::Argument X>
   [[gnu::always_inline]] FixedTensor& assign(const X& value) {
-    detail::assign_to_known<FixedTensor::facts>(data(), value, [this] { return leaf(); });
+    detail::assign_to_known<layout>(data(), value, [this] { return leaf(); });
     return *this;
   }
 
   template <detail::Argument X>
   FixedTensor& assign(const X& value, const Hints& hints) {
-    View<T, rank, detail::Facts<FixedTensor::facts>>(leaf(), {begin(), end()}).assign(value, hints);
+    View<T, rank, detail::Facts<layout>>(leaf(), {begin(), end()}).assign(value, hints);
     return *this;
   }
 
-  static constexpr const Shape<rank>& sizes() { return FixedTensor::facts.extents; }
+  static constexpr const Shape<rank>& sizes() { return layout.extents; }
 
   constexpr T* data() { return values_.data(); }
   constexpr const T* data() const { return values_.data(); }
@@ -77,17 +76,14 @@ class FixedTensor
     return data()[offset_of(detail::element_index(sizes(), indices...))];
   }
 
-  /// For the library's own use.
-  auto held() const { return detail::Held<T, FixedTensor::facts>(data()); }
-  detail::Strided<T, rank> leaf() const {
-    return {data(), sizes(), FixedTensor::facts.strides, nullptr};
-  }
-
  private:
+  friend detail::Access;
+
+  detail::Strided<T, rank> leaf() const { return {data(), sizes(), layout.strides, nullptr}; }
+
   static Index offset_of(const Shape<rank>& index) {
     Index offset = 0;
-    for (std::size_t axis = 0; axis != rank; ++axis)
-      offset += index[axis] * FixedTensor::facts.strides[axis];
+    for (std::size_t axis = 0; axis != rank; ++axis) offset += index[axis] * layout.strides[axis];
     return offset;
   }
 
@@ -96,8 +92,12 @@ class FixedTensor
 
 namespace detail {
 
-template <class E>
-concept FixedArray = Destination<E> && !InMemory<E>;
+template <class T, Index... Sizes>
+inline constexpr bool is_fixed_tensor<FixedTensor<T, Sizes...>> = true;
+
+template <class T, Index... Sizes>
+inline constexpr auto layout_in_type<FixedTensor<T, Sizes...>> =
+    row_major_layout(Shape<sizeof...(Sizes)>{Sizes...});
 
 }  // namespace detail
 }  // namespace pleat

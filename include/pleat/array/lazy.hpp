@@ -25,10 +25,11 @@ class Lazy : public ExpressionBase<Lazy<T, N>> {
 
   const Shape<N>& sizes() const { return leaf_.shape; }
 
-  /// For the library's own use.
+ private:
+  friend detail::Access;
+
   const detail::Boxed<T, N>& leaf() const { return leaf_; }
 
- private:
   template <class E>
   static detail::Boxed<T, N> boxed(const E& value) {
     if constexpr (detail::check_conversion<T, E>()) {

@@ -26,7 +26,9 @@ class Memory : public ExpressionBase<Derived> {
   const Shape<N>& strides() const { return leaf_.strides; }
   bool is_contiguous() const { return is_row_major(sizes(), strides()); }
 
-  /// For the library's own use.
+ protected:
+  friend Access;
+
   const Strided<value_type, N>& leaf() const {
     if constexpr (N == 0) {
       if (leaf_.data == nullptr)
@@ -35,7 +37,6 @@ class Memory : public ExpressionBase<Derived> {
     return leaf_;
   }
 
- protected:
   Memory() = default;
   explicit Memory(Strided<value_type, N> leaf) : leaf_(std::move(leaf)) {}
 
@@ -54,8 +55,8 @@ class Memory : public ExpressionBase<Derived> {
   void write(const X& value) const {
     static_assert(!std::is_const_v<T>, "pleat: cannot write through a view of const elements");
     if constexpr (std::is_const_v<T>) {
-    } else if constexpr (WithFacts<Derived>) {
-      assign_to_known<Derived::facts>(first(), value, [this] { return leaf(); });
+    } else if constexpr (HasLayout<Derived>) {
+      assign_to_known<layout_in_type<Derived>>(first(), value, [this] { return leaf(); });
     } else {
       assign_to(leaf(), value);
     }
@@ -78,8 +79,8 @@ concept InMemory = Expression<E> && requires(E e) {
   e.strides();
 };
 
-/// What an assignment can write: `InMemory`, or a `FixedTensor`.
+/// What an assignment can write.
 template <class E>
-concept Destination = InMemory<E> || (Expression<E> && requires(E e) { e.held(); });
+concept Destination = InMemory<E> || FixedArray<E>;
 
 }  // namespace pleat::detail

@@ -105,8 +105,7 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
     this->leaf_ = evaluated(value);
     return *this;
   }
-  // NOLINTNEXTLINE(*-unhandled-self-assignment): as for any
-  // overlap.
+  // NOLINTNEXTLINE(*-unhandled-self-assignment): it is an overlap like any other.
   Tensor& operator=(const Tensor& other) { return this->template operator= <Tensor>(other); }
   Tensor& operator=(Tensor&& other) noexcept {
     Tensor(std::move(other)).swap(*this);
@@ -151,10 +150,10 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
   const T* begin() const { return data(); }
   const T* end() const { return data() + count(); }
 
-  /// For the library's own use.
-  detail::Bounds<T> bounds() const { return {begin(), end()}; }
-
  private:
+  friend detail::Access;
+
+  detail::Bounds<T> bounds() const { return {begin(), end()}; }
   Index count() const { return data() == nullptr ? 0 : detail::volume(this->sizes()); }
 
   template <class E>

@@ -9,7 +9,7 @@ namespace pleat {
 /// cannot. Constant arguments give a view whose `Known` holds what they tell; it converts to a
 /// plain one.
 template <class T, std::size_t N, class Known = detail::NoFacts>
-class View : public detail::Memory<View<T, N, Known>, T, N>, public Known {
+class View : public detail::Memory<View<T, N, Known>, T, N> {
   using Base = detail::Memory<View<T, N, Known>, T, N>;
   static constexpr bool is_plain = !detail::WithFacts<Known>;
   using Value = std::remove_const_t<T>;
@@ -34,12 +34,11 @@ class View : public detail::Memory<View<T, N, Known>, T, N>, public Known {
   template <detail::InMemory E>
     requires(is_plain && detail::rank_of<E> == N && !std::same_as<std::remove_cvref_t<E>, View> &&
              std::convertible_to<decltype(std::declval<E&>().data()), T*>)
-  View(E&& source) : View(source.leaf(), source.bounds()) {}
+  View(E&& source) : View(detail::Access::leaf(source), detail::Access::bounds(source)) {}
 
   /// For the library's own use.
   View(detail::Strided<Value, N> leaf, detail::Bounds<Value> bounds)
       : Base(std::move(leaf)), bounds_(bounds) {}
-  detail::Bounds<Value> bounds() const { return bounds_; }
 
   /// Makes this handle refer to the memory of `other`.
   void rebind(View other) noexcept { swap(other); }
@@ -95,6 +94,9 @@ class View : public detail::Memory<View<T, N, Known>, T, N>, public Known {
   iterator end() const { return {cursor(), detail::volume(this->sizes())}; }
 
  private:
+  friend detail::Access;
+
+  detail::Bounds<Value> bounds() const { return bounds_; }
   Cursor cursor() const { return {data(), this->leaf().shape, this->strides()}; }
 
   detail::Bounds<Value> bounds_;
@@ -105,10 +107,13 @@ View(E&& source) -> View<std::remove_pointer_t<decltype(source.data())>, detail:
 
 namespace detail {
 
+template <class T, std::size_t N, auto Layout>
+inline constexpr auto layout_in_type<View<T, N, Facts<Layout>>> = Layout;
+
 /// The view that a move on `e` gives: `leaf`, writable if `e` is.
 template <InMemory E, class T, std::size_t N>
 auto view_like(E& e, Strided<T, N> leaf) {
-  return View<std::remove_pointer_t<decltype(e.data())>, N>(std::move(leaf), e.bounds());
+  return View<std::remove_pointer_t<decltype(e.data())>, N>(std::move(leaf), Access::bounds(e));
 }
 
 /// The same view or expression, with a layout that has been checked to be this.
@@ -117,17 +122,17 @@ auto with_layout(E&& e) {
   if constexpr (!InMemory<E>) {
     return with_extents<Layout.extents>(tree_of(std::forward<E>(e)));
   } else if constexpr (Layout.extents == filled<rank_of<E>>(dynamic) && !Layout.has_strides) {
-    return view_like(e, e.leaf());
+    return view_like(e, Access::leaf(e));
   } else {
-    return View<std::remove_pointer_t<decltype(e.data())>, rank_of<E>, Facts<Layout>>(e.leaf(),
-                                                                                      e.bounds());
+    return View<std::remove_pointer_t<decltype(e.data())>, rank_of<E>, Facts<Layout>>(
+        Access::leaf(e), Access::bounds(e));
   }
 }
 
 template <class E>
 constexpr KnownLayout<rank_of<E>> known_layout() {
-  if constexpr (WithFacts<E>) {
-    return std::remove_cvref_t<E>::facts;
+  if constexpr (HasLayout<E>) {
+    return layout_in_type<std::remove_cvref_t<E>>;
   } else {
     return {known_extents<E>};
   }

@@ -2,7 +2,7 @@
 
 // The extents of a tree, as far as its type tells them.
 
-#include <pleat/expr/node.hpp>
+#include <pleat/expr/access.hpp>
 
 namespace pleat::detail {
 

@@ -1,32 +1,13 @@
 #pragma once
 
-// The tree that an expression is. Its leaves are `Strided` memory, `Boxed` values and generators.
+// The tree that an expression is.
 
 #include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/unpack.hpp>
-#include <pleat/expr/primitives.hpp>
-#include <pleat/expr/trace.hpp>
+#include <pleat/expr/leaves.hpp>
 
-namespace pleat {
-
-/// The members that every expression has.
-template <class Derived>
-class ExpressionBase;
-
-template <class E>
-concept Expression = requires {
-  typename std::remove_cvref_t<E>::value_type;
-  std::remove_cvref_t<E>::rank;
-} && std::derived_from<std::remove_cvref_t<E>, ExpressionBase<std::remove_cvref_t<E>>>;
-
-namespace detail {
-
-template <class E>
-using ValueOf = typename std::remove_cvref_t<E>::value_type;
-
-template <class E>
-inline constexpr std::size_t rank_of = std::remove_cvref_t<E>::rank;
+namespace pleat::detail {
 
 template <class Op, class... Children>
 struct TraceOfNode : Innermost<typename Children::Trace...> {};
@@ -59,8 +40,14 @@ struct Node : ExpressionBase<Node<Op, T, N, Children...>> {
         shape(extents),
         children(std::forward<Inputs>(inputs)...) {}
 
-  // Assigning to a temporary, as in `a.reshape(...) = b.reshape(...)`, would silently write
-  // nothing.
+  // Assigning to a temporary, as in `a.reshape(...) = b`, would silently write nothing.
+  template <class X>
+  Node& operator=(const X& /*value*/) && {
+    static_assert(sizeof(X) == 0,
+                  "pleat: a lazy expression cannot be written; use view instead of reshape, or "
+                  "borrow for a FixedTensor");
+    return *this;
+  }
   Node& operator=(const Node&) & = default;
   Node& operator=(Node&&) & = default;
   Node(const Node&) = default;
@@ -99,53 +86,4 @@ decltype(auto) input_of(E&& node) {
 template <TreeNode E, std::size_t I = 0>
 using InputOf = std::remove_cvref_t<decltype(hana::at_c<I>(std::declval<E>().children))>;
 
-/// A leaf that reads memory, and keeps it alive unless it is borrowed.
-template <class T, std::size_t N>
-struct Strided : ExpressionBase<Strided<T, N>> {
-  using value_type = T;
-  using Trace = Untraced;
-  static constexpr std::size_t rank = N;
-  static constexpr std::size_t leaf_count = 1;
-  static constexpr std::size_t node_count = 1;
-  static constexpr bool has_facts = false;
-
-  Strided() = default;
-  Strided(const T* first, const Shape<N>& extents, const Shape<N>& steps,
-          std::shared_ptr<const void> keeper)
-      : data(first), shape(extents), strides(steps), owner(std::move(keeper)) {}
-
-  const Shape<N>& sizes() const { return shape; }
-
-  const T* data = nullptr;
-  Shape<N> shape{};
-  Shape<N> strides{};
-  std::shared_ptr<const void> owner;
-};
-
-template <class E>
-inline constexpr bool is_strided = false;
-template <class T, std::size_t N>
-inline constexpr bool is_strided<Strided<T, N>> = true;
-
-/// The tree of an expression. `Tensor`, `View` and `Lazy` each wrap one leaf.
-template <Expression E>
-decltype(auto) tree_of(E&& e) {
-  if constexpr (requires { typename std::remove_cvref_t<E>::Trace; }) {
-    return std::forward<E>(e);
-  } else if constexpr (requires { e.held(); }) {
-    return e.held();
-  } else if constexpr (WithFacts<E>) {
-    return plain_node<ValueOf<E>>(op::Fixed<std::remove_cvref_t<E>::facts>{}, e.sizes(), e.leaf());
-  } else {
-    return std::forward<E>(e).leaf();
-  }
-}
-
-template <class E>
-using TreeOf = std::remove_cvref_t<decltype(tree_of(std::declval<E>()))>;
-
-template <class E>
-concept Traced = TreeOf<E>::Trace::depth > 0;
-
-}  // namespace detail
-}  // namespace pleat
+}  // namespace pleat::detail

@@ -18,13 +18,17 @@ constexpr Shape<N> row_major_strides(const Shape<N>& sizes) {
   return strides;
 }
 
-constexpr bool is_row_major(Extents sizes, Extents strides) {
-  if (volume(sizes) == 0) return true;
-  Index expected = 1;
-  for (std::size_t axis = sizes.size(); axis-- != 0; expected *= sizes[axis]) {
-    if (sizes[axis] != 1 && strides[axis] != expected) return false;
+/// The element count of row-major memory, and 0 for any other.
+constexpr Index dense_count(Extents sizes, const Index* strides) {
+  Index count = 1;
+  for (std::size_t axis = sizes.size(); axis-- != 0; count *= sizes[axis]) {
+    if (strides[axis] != count && sizes[axis] != 1) return 0;
   }
-  return true;
+  return count;
+}
+
+constexpr bool is_row_major(Extents sizes, Extents strides) {
+  return dense_count(sizes, strides.data()) == volume(sizes);
 }
 
 /// The offsets that a layout reaches lie in `[first, end)`.

@@ -89,8 +89,14 @@ auto adjoint(const op::Reduce<Fn>& op, const auto& g, const auto& y, const X& x)
     const auto is_zero = values == 0;
     const auto nonzero = pleat::where(is_zero, 1, values);
     const auto other_zeros = summed(as<Index>(is_zero), op.axes, kept) - as<Index>(is_zero);
-    const auto others = reduced<fn::Multiply>(gradient_name, nonzero, op.axes, kept) / nonzero;
-    return spread(g) * pleat::conj(pleat::where(other_zeros == 0, others, 0));
+    const auto others =
+        shared(reduced<fn::Multiply>(gradient_name, nonzero, op.axes, kept) / nonzero);
+    // One other zero stays a factor, so that the second derivative sees it.
+    const auto zeros = pleat::where(is_zero, values, 0);
+    const auto other_zero = summed(zeros, op.axes, kept) - zeros;
+    const auto overflows = pleat::isnan(others * 0);
+    const auto factor = pleat::where(other_zeros == 0, 1, other_zero);
+    return spread(g) * pleat::conj(pleat::where(other_zeros + overflows > 1, 0, others * factor));
   } else {
     // Ties share the cotangent equally.
     const auto wins = as<ValueOf<X>>(x == spread(y));

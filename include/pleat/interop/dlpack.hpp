@@ -112,7 +112,7 @@ View<T, N> from_dlpack(Managed* managed) {
   // The allocation comes first, so that its failure does not run the deleter.
   const auto owner = std::make_shared<std::unique_ptr<Managed, decltype(release)>>();
   owner->reset(managed);
-  return {{view.data(), view.sizes(), view.strides(), owner}, view.bounds()};
+  return {{view.data(), view.sizes(), view.strides(), owner}, detail::Access::bounds(view)};
 }
 
 /// A DLPack tensor that shares the memory and its ownership; borrowed memory stays the caller's to
@@ -129,7 +129,7 @@ template <detail::ManagedDlpack Managed = DLManagedTensor, Expression E>
     static_assert(!is_const || detail::VersionedDlpack<Managed>,
                   "pleat: a DLManagedTensor cannot be read-only; use "
                   "to_dlpack<DLManagedTensorVersioned>, or clone");
-    auto* const held = new Export{source.leaf()};
+    auto* const held = new Export{detail::Access::leaf(source)};
     Managed& managed = held->managed;
     managed.dl_tensor = {.data = const_cast<T*>(held->memory.data),
                          .device = {kDLCPU, 0},

@@ -32,7 +32,7 @@ void save_npy(const std::filesystem::path& path, const E& e) {
   if constexpr (detail::check_untraced<E>()) {
     const auto dense = pleat::contiguous(e);
     detail::write_npy(path, detail::npy_type<detail::ValueOf<E>>(), dense.sizes(),
-                      dense.leaf().data);
+                      detail::Access::leaf(dense).data);
   }
 }
 

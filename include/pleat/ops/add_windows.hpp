@@ -2,7 +2,7 @@
 
 #include <pleat/ops/eval.hpp>
 #include <pleat/ops/merge.hpp>
-#include <pleat/ops/steer.hpp>
+#include <pleat/ops/prepare.hpp>
 
 namespace pleat {
 namespace detail {
@@ -44,7 +44,8 @@ Prepared add_box_of_windows(const View<T, N>& destination, const View<const T, N
   }
   const auto cells = moved(name, destination, box_move(origin, sizes));
   return pleat::prepare(
-      cells, cells + merged<merge::Sum>(name, pleat::permute(apart, dims).leaf(), sizes, axes));
+      cells,
+      cells + merged<merge::Sum>(name, Access::leaf(pleat::permute(apart, dims)), sizes, axes));
 }
 
 }  // namespace detail
@@ -60,7 +61,7 @@ void add_windows(D&& destination, const E& tiles, const Window<K>& window,
   static_assert(
       rank >= K && detail::rank_of<E> == rank + 1,
       "pleat: the tiles need an axis that counts them, and then one for each of the destination's");
-  const auto target = detail::view_like(destination, destination.leaf());
+  const auto target = detail::view_like(destination, detail::Access::leaf(destination));
   const auto axes = detail::settle(name, target.sizes(), window);
   const Shape<K> blocks = detail::blocks_of(axes);
   detail::check_sizes(name, blocks);
@@ -73,13 +74,13 @@ void add_windows(D&& destination, const E& tiles, const Window<K>& window,
     detail::fail(
         name, {count, " tiles from number ", first.value, " do not fit the ", blocks, " windows"});
   }
-  detail::check_destination(detail::memory_of(target.leaf()));
+  detail::check_destination(detail::memory_of(detail::Access::leaf(target)));
 
   // Several boxes are added in turn, so none may read what an earlier one has written.
   View<const T, rank + 1> values;
   if constexpr (detail::InMemory<E> && std::same_as<detail::ValueOf<E>, T>) {
-    if (!detail::may_share_memory(detail::memory_of(target.leaf()),
-                                  detail::memory_of(tiles.leaf())))
+    if (!detail::may_share_memory(detail::memory_of(detail::Access::leaf(target)),
+                                  detail::memory_of(detail::Access::leaf(tiles))))
       values.rebind(tiles);
   }
   if (values.data() == nullptr) values.rebind(Tensor<T, rank + 1>(tiles));

@@ -26,6 +26,12 @@ constexpr bool check_convolution_ranks() {
   return weight_fits && others_fit;
 }
 
+/// The planner sees the product under the sum, and gives it the register-tiled kernel.
+template <class A, class B, std::size_t N>
+auto sum_of_products(const char* operation, A&& a, B&& b, AxisSet axes, const Shape<N>& sizes) {
+  return reduced<fn::Add>(operation, std::forward<A>(a) * std::forward<B>(b), axes, sizes);
+}
+
 template <class Sum, std::size_t K, class X>
 auto input_factor(const Convolution<K>& c, X&& x) {
   const auto grouped = concat(Shape<4>{c.batch, c.groups, 1, c.inputs}, c.spatial);

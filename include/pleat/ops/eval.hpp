@@ -30,7 +30,7 @@ auto eval(const Es&... es) {
     std::tuple results{
         Tensor<detail::ValueOf<Es>, detail::rank_of<Es>>(detail::Unfilled{}, es.sizes())...};
     const auto fill = [&](const auto&... each) {
-      const std::tuple all{detail::Assignment(each.leaf(), detail::tree_of(es))...};
+      const std::tuple all{detail::Assignment(detail::Access::leaf(each), detail::tree_of(es))...};
       detail::with_outputs(all, [](const auto& outputs) { detail::fill_fresh_outputs(outputs); });
     };
     std::apply(fill, results);
@@ -66,7 +66,7 @@ auto clone(const E& e) {
 template <Expression E>
 auto contiguous(E&& e) {
   if constexpr (detail::InMemory<E>) {
-    auto same = detail::view_like(e, e.leaf());
+    auto same = detail::view_like(e, detail::Access::leaf(e));
     if (e.is_contiguous()) return same;
     return decltype(same)(
         detail::evaluated_view<detail::ValueOf<E>>(e, detail::row_major_strides(e.sizes())));

@@ -52,7 +52,8 @@ std::optional<IndexBox<detail::rank_of<Input>>> footprint(const E& e,
     IndexBox<detail::rank_of<Input>> read;
     if (detail::volume(box.sizes) != 0 && detail::volume(input.sizes()) != 0 &&
         detail::trace_reads(detail::table_of(detail::tree_of(e), e.sizes()).fused(), box.origin,
-                            box.sizes, detail::memory_of(input.leaf()), read.origin, read.sizes)) {
+                            box.sizes, detail::memory_of(detail::Access::leaf(input)), read.origin,
+                            read.sizes)) {
       return read;
     }
   }

@@ -2,6 +2,7 @@
 
 // Constants for the operations that reshape, join, pad, scan and generate.
 
+#include <pleat/array/tensor.hpp>
 #include <pleat/ops/generators.hpp>
 #include <pleat/ops/join.hpp>
 #include <pleat/ops/known_moves.hpp>

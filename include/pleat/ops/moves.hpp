@@ -11,7 +11,7 @@ namespace detail {
 template <Expression E, std::size_t N, std::size_t M>
 auto moved(const char* operation, E&& e, const Move<N, M>& move) {
   if constexpr (InMemory<E>) {
-    return view_like(e, selected(operation, e.leaf(), move));
+    return view_like(e, selected(operation, Access::leaf(e), move));
   } else {
     return selected(operation, tree_of(std::forward<E>(e)), move);
   }
@@ -130,7 +130,7 @@ auto unfold(E&& e, detail::AnyInteger dim, detail::AnyInteger size, detail::AnyI
   if constexpr (detail::rank_of<E> == 0) {
     return detail::moved("unfold", std::forward<E>(e), detail::Move<1, 0>{{size}, {}});
   } else if constexpr (detail::InMemory<E>) {
-    return detail::view_like(e, detail::slid("unfold", e.leaf(), axes));
+    return detail::view_like(e, detail::slid("unfold", detail::Access::leaf(e), axes));
   } else {
     return detail::slid("unfold", detail::tree_of(std::forward<E>(e)), axes);
   }

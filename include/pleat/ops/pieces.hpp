@@ -45,7 +45,7 @@ template <class E>
 auto pieces_of(E&& e, std::size_t axis, Index length, Index count) {
   static_assert(rank_of<E> >= 1, "pleat: chunk and split need at least one axis");
   if constexpr (InMemory<E>) {
-    return Pieces(view_like(e, e.leaf()), axis, length, count);
+    return Pieces(view_like(e, Access::leaf(e)), axis, length, count);
   } else {
     return Pieces(pleat::identity(std::forward<E>(e)), axis, length, count);
   }

@@ -52,8 +52,8 @@ auto view(E&& e, const Shape<M>& sizes) {
       detail::fail("view", {"sizes ", target, " cannot be a view of sizes ", e.sizes(),
                             " with strides ", e.strides(), "; use reshape"});
     }
-    return detail::view_like(
-        e, detail::Strided<detail::ValueOf<E>, M>(e.data(), target, strides, e.leaf().owner));
+    return detail::view_like(e, detail::Strided<detail::ValueOf<E>, M>(
+                                    e.data(), target, strides, detail::Access::leaf(e).owner));
   } else {
     return pleat::reshape(std::forward<E>(e), sizes);
   }
@@ -98,8 +98,8 @@ auto as_strided(E&& e, const Shape<M>& sizes, const detail::Matching<M>& steps,
     using T = detail::ValueOf<E>;
     const Shape<M>& strides = steps.values;
     const detail::Reach reach = detail::reach_of("as_strided", sizes, strides, detail::bytes_of<T>);
-    const Index before = e.data() - e.bounds().first;
-    const Index after = e.bounds().end - e.data();
+    const Index before = e.data() - detail::Access::bounds(e).first;
+    const Index after = detail::Access::bounds(e).end - e.data();
     if (reach.end != 0 && (offset < -before - reach.first || offset > after - reach.end)) {
       detail::fail("as_strided",
                    {"sizes ", sizes, ", strides ", strides, " and offset ", offset.value,
@@ -107,7 +107,7 @@ auto as_strided(E&& e, const Shape<M>& sizes, const detail::Matching<M>& steps,
     }
     return detail::view_like(
         e, detail::Strided<T, M>(e.data() + (reach.end == 0 ? 0 : offset.value), sizes, strides,
-                                 e.leaf().owner));
+                                 detail::Access::leaf(e).owner));
   } else {
     return e;
   }

@@ -11,11 +11,8 @@ namespace detail {
 
 template <class D, class X>
 inline constexpr bool are_outputs = Destination<D> && Argument<X>;
-template <class... Ds, class... Xs>
-inline constexpr bool are_outputs<std::tuple<Ds...>, std::tuple<Xs...>> = sizeof...(Ds) > 0 &&
-                                                                          (Destination<Ds> &&
-                                                                           ...) &&
-                                                                          (Argument<Xs> && ...);
+template <Destination First, Destination... Rest, Argument... Xs>
+inline constexpr bool are_outputs<std::tuple<First, Rest...>, std::tuple<Xs...>> = true;
 
 template <class D, class X>
 concept Outputs = are_outputs<std::remove_cvref_t<D>, X>;
@@ -29,9 +26,9 @@ auto assignment_of(D& destination, const X& value) {
   static_assert(!Outlives || !FixedArray<D>,
                 "pleat: a prepared assignment cannot keep a FixedTensor alive; use borrow");
   if constexpr (check_known_assignable<known_layout<D>(), T, X>()) {
-    return Assignment(destination.leaf(), as<T>(value));
+    return Assignment(Access::leaf(destination), as<T>(value));
   } else {
-    return Assignment(destination.leaf(), constant_node(T{}));
+    return Assignment(Access::leaf(destination), constant_node(T{}));
   }
 }
 
@@ -54,12 +51,6 @@ constexpr void check_destinations() {
                 "std::forward_as_tuple");
 }
 
-template <class Tuple>
-inline constexpr bool holds_tensor = false;
-template <class... Members>
-inline constexpr bool holds_tensor<std::tuple<Members...>> =
-    ((OwnsElements<Members> && InMemory<Members>) || ...);
-
 /// The plan of an assignment without hints, if it is made at compile time.
 template <class D, class X>
 std::optional<Explanation> inlined_plan([[maybe_unused]] const D& destination, const X& /*value*/) {
@@ -68,7 +59,7 @@ std::optional<Explanation> inlined_plan([[maybe_unused]] const D& destination, c
       using Tree = TreeAs<ValueOf<D>, X>;
       constexpr auto layout = inlining_layout<known_layout<D>(), Tree>();
       if constexpr (inlines_at<layout, Tree>()) {
-        if (has_layout(destination.leaf(), layout)) return explain_inlined<layout, Tree>();
+        if (has_layout(Access::leaf(destination), layout)) return explain_inlined<layout, Tree>();
       }
     }
   }
@@ -148,48 +139,6 @@ Hints autotune(const D& destinations, const X& values) {
   if (detail::inlined_plan(destinations, values)) return {};
   return detail::with_outputs(detail::assignments_of<false>(destinations, values),
                               [](const auto& outputs) { return detail::tune_outputs(outputs); });
-}
-
-/// An assignment that is planned, and has all its memory. It shares the buffers that it reads and
-/// writes, as an expression does. One thread at a time may run it.
-class Prepared {
- public:
-  /// Does nothing when it is run.
-  Prepared() = default;
-  /// For the library's own use.
-  explicit Prepared(std::shared_ptr<detail::Recording> recording)
-      : recording_(std::move(recording)) {}
-  Prepared(Prepared&&) = default;
-  Prepared& operator=(Prepared&&) = default;
-  Prepared(const Prepared&) = delete;
-  Prepared& operator=(const Prepared&) = delete;
-  ~Prepared() = default;
-
-  /// Assigns, from what the operands hold now. It plans nothing and allocates nothing.
-  void operator()() {
-    if (recording_ != nullptr) detail::replay(*recording_);
-  }
-
-  /// The plan that it runs.
-  Explanation explanation() const { return detail::explanation_of(recording_.get()); }
-
- private:
-  std::shared_ptr<detail::Recording> recording_;
-};
-
-/// Plans `assign(destinations, values, hints)`, and writes nothing yet.
-template <class D, class X>
-  requires detail::Outputs<D, X>
-Prepared prepare(D&& destinations, const X& values, const Hints& hints = {}) {
-  detail::check_destinations<D>();
-  static_assert(
-      !detail::holds_tensor<X>,
-      "pleat: this tuple holds a copy of a tensor, which would never change; use identity(tensor)");
-  using All = decltype(detail::assignments_of<true, true>(destinations, values));
-  const auto all =
-      std::make_shared<const All>(detail::assignments_of<true, true>(destinations, values));
-  return Prepared(detail::with_outputs(
-      *all, [&](const auto& outputs) { return detail::record_outputs(outputs, hints, all); }));
 }
 
 }  // namespace pleat

@@ -2,7 +2,6 @@
 
 // Running a nest that was planned at compile time.
 
-#include <pleat/expr/held.hpp>
 #include <pleat/kernel/compiled.hpp>
 #include <pleat/plan/constant_nest.hpp>
 #include <pleat/plan/run.hpp>

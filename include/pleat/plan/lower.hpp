@@ -2,8 +2,6 @@
 
 // Writes a planned tree into the flat table, one kernel or stage at a time.
 
-#include <pleat/expr/boxed.hpp>
-#include <pleat/expr/held.hpp>
 #include <pleat/kernel/compiled.hpp>
 #include <pleat/plan/fuse.hpp>
 

@@ -2,41 +2,11 @@
 
 // The scheduler's entry points.
 
-#include <iosfwd>
+#include <pleat/plan/explanation.hpp>
 #include <pleat/plan/hints.hpp>
 #include <pleat/plan/table.hpp>
-#include <string>
 
-namespace pleat {
-
-/// The plan that an assignment would run. It prints as a loop nest.
-struct Explanation {
-  /// The size of all whole-array temporaries.
-  Index temporary_bytes = 0;
-  /// One, and one more for each temporary.
-  Index passes = 1;
-  /// The size of one thread's tile buffers.
-  Index scratch_bytes = 0;
-  /// An estimate of the traffic to memory: each pass reads and writes each of its arrays once.
-  Index bytes_moved = 0;
-  int threads = 1;
-  /// No arithmetic runs lane by lane.
-  bool vectorized = true;
-  /// The name of the Highway target.
-  std::string target;
-  std::string text;
-  /// The stages, in the DOT language.
-  std::string graphviz;
-};
-
-std::ostream& operator<<(std::ostream& out, const Explanation& plan);
-
-/// Sets the number of threads for all later evaluations. Results do not depend on it.
-void set_num_threads(int count);
-/// By default, OpenMP's default. Always 1 in a build without OpenMP.
-int num_threads();
-
-namespace detail {
+namespace pleat::detail {
 
 /// A value, whose sizes must be its destination's.
 struct Output {
@@ -88,5 +58,4 @@ std::shared_ptr<Recording> record_outputs(std::span<const Output> outputs, const
 void replay(Recording& recording);
 Explanation explanation_of(const Recording* recording);
 
-}  // namespace detail
-}  // namespace pleat
+}  // namespace pleat::detail

@@ -2,7 +2,6 @@
 
 // What the planner knows from an expression's type alone.
 
-#include <pleat/expr/boxed.hpp>
 #include <pleat/plan/constant_nest.hpp>
 
 namespace pleat {

@@ -1,4 +1,4 @@
-#include "schedule/overlap.hpp"
+#include "loops/overlap.hpp"
 
 #include <numeric>
 
@@ -10,17 +10,6 @@ struct Step {
   Index stride;
   WideIndex most;
 };
-
-/// The addresses of the lowest element and of the highest.
-std::pair<Address, Address> ends_of(const Layout& layout) {
-  Address low = layout.data;
-  Address high = layout.data;
-  for (std::size_t axis = 0; axis != layout.extents.size(); ++axis) {
-    Address& end = layout.strides[axis] < 0 ? low : high;
-    end = advance(end, layout.extents[axis] - 1, layout.strides[axis]);
-  }
-  return {low, high};
-}
 
 class Steps {
  public:
@@ -69,6 +58,26 @@ bool can_reach(std::span<const Step> steps, WideIndex low, WideIndex high, int& 
 constexpr int search_budget = 1000;
 
 }  // namespace
+
+Layout layout_of(const MemoryRef& memory, Extents sizes) {
+  Layout layout{address_of(memory.data), memory.element_bytes, sizes, {}};
+  const std::size_t lead = sizes.size() - memory.sizes.size();
+  for (std::size_t axis = 0; axis != memory.sizes.size(); ++axis) {
+    if (memory.sizes[axis] != 1)
+      layout.strides[lead + axis] = memory.strides[axis] * memory.element_bytes;
+  }
+  return layout;
+}
+
+std::pair<Address, Address> ends_of(const Layout& layout) {
+  Address low = layout.data;
+  Address high = layout.data;
+  for (std::size_t axis = 0; axis != layout.extents.size(); ++axis) {
+    Address& end = layout.strides[axis] < 0 ? low : high;
+    end = advance(end, layout.extents[axis] - 1, layout.strides[axis]);
+  }
+  return {low, high};
+}
 
 bool may_overlap(const Layout& a, const Layout& b) {
   const auto [a_low, a_high] = ends_of(a);

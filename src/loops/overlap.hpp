@@ -2,6 +2,8 @@
 
 // Whether strided layouts share memory. Where a test gives up, it answers that they may.
 
+#include <pleat/plan/table.hpp>
+
 #include "loops/nest.hpp"
 
 namespace pleat::detail {
@@ -10,8 +12,15 @@ struct Layout {
   Address data;
   Index element_bytes;
   Extents extents;
-  const Index* strides;
+  Axes strides;
 };
+
+/// The layout of `memory`, as broadcast to `sizes`.
+Layout layout_of(const MemoryRef& memory, Extents sizes);
+inline Layout layout_of(const MemoryRef& memory) { return layout_of(memory, memory.sizes); }
+
+/// The addresses of the lowest element and of the highest.
+std::pair<Address, Address> ends_of(const Layout& layout);
 
 /// Neither layout may be empty.
 bool may_overlap(const Layout& a, const Layout& b);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Constants for convolutions and matrix products.
+// Constants for convolutions.
 
 #include <pleat/ops/convolution.hpp>
 #include <pleat/ops/known_windows.hpp>
@@ -56,35 +56,6 @@ auto conv_backward_weight(G&& grad, X&& x, const detail::IndexTuple<Is...>& weig
                           const ConvOptions<detail::spatial_rank<sizeof...(Is)>>& options = {}) {
   return detail::with_extents<detail::checked_sizes<Is...>()>(pleat::conv_backward_weight(
       std::forward<G>(grad), std::forward<X>(x), detail::to_shape(weight_sizes), options));
-}
-
-template <Expression A, Expression B>
-  requires(detail::HasFacts<A> || detail::HasFacts<B>) &&
-          (detail::rank_of<A> >= 1 && detail::rank_of<B> >= 1)
-auto matmul(A&& a, B&& b) {
-  constexpr std::size_t depth_axis = detail::rank_of<B> == 1 ? 0 : detail::rank_of<B> - 2;
-  constexpr bool fits =
-      detail::may_be_equal(detail::known_extents<A>.back(), detail::known_extents<B>[depth_axis]);
-  static_assert(fits, "pleat: the constant extents of matmul differ along the summed axis");
-  detail::batch_of_matmul(a.sizes(), b.sizes());
-  using Sum = detail::ProductSum<A, B>;
-  using T = detail::Promoted<detail::ValueOf<A>, detail::ValueOf<B>>;
-  const auto contract = [](auto&& left, auto&& right) {
-    return pleat::cast<T>(pleat::sum(left * right, constant<-1>));
-  };
-  const auto& left = detail::as<Sum>(a);
-  const auto& right = detail::as<Sum>(b);
-  if constexpr (!fits) {
-    return a;
-  } else if constexpr (detail::rank_of<B> == 1) {
-    return contract(left, right);
-  } else if constexpr (detail::rank_of<A> == 1) {
-    return contract(left, pleat::transpose(right, constant<-1>, constant<-2>));
-  } else {
-    return contract(
-        pleat::unsqueeze(left, constant<-2>),
-        pleat::unsqueeze(pleat::transpose(right, constant<-1>, constant<-2>), constant<-3>));
-  }
 }
 
 }  // namespace pleat

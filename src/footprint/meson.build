@@ -1,1 +1,0 @@
-pleat_sources += files('touched.cpp', 'trace_reads.cpp')

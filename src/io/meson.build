@@ -1,1 +1,0 @@
-pleat_sources += files('file.cpp', 'npy.cpp', 'npy_dictionary.cpp')

@@ -1,0 +1,83 @@
+#include "loops/row_choice.hpp"
+
+#include "loops/staging_tile.hpp"
+
+namespace pleat::detail {
+namespace {
+
+Row row_from(const Nest& nest, std::size_t innermost, Index lanes) {
+  Row row;
+  const auto include = [&](std::size_t i) {
+    const Loop& loop = nest.loops[i];
+    for (std::size_t k = 0; k != nest.arrays; ++k) {
+      const bool uniform = nest.loops[innermost].stride[k] == 0;
+      if (loop.stride[k] != (uniform ? 0 : row.length * nest.element_bytes[k]))
+        row.staged |= 1U << k;
+    }
+    row.inner_first[row.count++] = static_cast<std::uint8_t>(i);
+    row.length *= loop.extent;
+  };
+  include(innermost);
+  for (std::size_t i = nest.depth; i-- != 0 && row.length < lanes;) {
+    if (i != innermost && is_tap(nest.loops[i]) == is_tap(nest.loops[innermost])) include(i);
+  }
+  return row;
+}
+
+/// Rough cycles for each element, beyond what the kernel itself takes.
+float overhead(const Nest& nest, const Row& row, const Operation& operation, Index lanes) {
+  const bool across = is_tap(nest.loops[row.inner_first[0]]);
+  if (row.length < lanes) return across ? 1e9F : 1e6F;
+  const auto length = static_cast<float>(row.length);
+  float cost = (across ? 16.0F : 3.0F) / length;
+  if (operation.reducer != nullptr && !across) cost += 0.5F * static_cast<float>(lanes) / length;
+  if (across && operation.kernel != &operation.reducer->bare) cost += 0.1F;
+  for (std::size_t k = 0; k != nest.arrays; ++k) {
+    if (((row.staged >> k) & 1U) == 0) continue;
+    // An array is staged once for all the loops outside the row that leave it in place.
+    float reuse = 1;
+    const auto in_row = std::span(row.inner_first).first(row.count);
+    for (std::size_t i = 0; i != nest.depth; ++i) {
+      if (nest.loops[i].stride[k] == 0 && std::ranges::find(in_row, i) == in_row.end()) {
+        reuse *= static_cast<float>(nest.loops[i].extent);
+      }
+    }
+    cost += (k == 0 ? 0.9F : 0.6F) / std::min(reuse, 16.0F);
+  }
+  return cost;
+}
+
+}  // namespace
+
+Row choose_row(const Nest& nest, const Operation& operation, Index lanes) {
+  if (operation.steering != nullptr) {
+    const std::size_t asked = operation.steering->vector_loop(nest);
+    if (asked != nest.depth) return row_from(nest, asked, lanes);
+  }
+  Row best = row_from(nest, nest.depth - 1, lanes);
+  // A small map is done sooner than a better row could be found.
+  if (operation.reducer == nullptr && best.length >= lanes && (best.staged == 0 || is_small(nest)))
+    return best;
+  float least = overhead(nest, best, operation, lanes);
+  for (std::size_t i = nest.depth - 1; i-- != 0;) {
+    const Row row = row_from(nest, i, lanes);
+    const float cost = overhead(nest, row, operation, lanes);
+    if (cost < least) {
+      least = cost;
+      best = row;
+    }
+  }
+  return best;
+}
+
+void move_row_last(Nest& nest, Row row) {
+  for (std::size_t n = 0; n != row.count; ++n) {
+    const std::size_t i = row.inner_first[n];
+    std::rotate(&nest.loops[i], &nest.loops[i + 1], &nest.loops[nest.depth - n]);
+    for (std::size_t later = n + 1; later != row.count; ++later) {
+      if (row.inner_first[later] > i) --row.inner_first[later];
+    }
+  }
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,107 @@
+#include "loops/staging_tile.hpp"
+
+namespace pleat::detail {
+namespace {
+
+/// Grows a tile, one loop at a time, while its staged arrays and its taps fit.
+class TileGrower {
+ public:
+  TileGrower(const Nest& nest, SweepPlan& plan, bool buffers_term) : nest_(nest), plan_(plan) {
+    Index bytes = buffers_term ? nest.element_bytes[0] : 0;
+    for (std::size_t k = 0; k != nest.arrays; ++k)
+      bytes += plan.stages(k) ? nest.element_bytes[k] : 0;
+    // Each buffer may lose a cache line to alignment.
+    const Index space = staging_bytes - cache_line * static_cast<Index>(nest.arrays + 1);
+    room_ = bytes == 0 ? max_index : space / bytes;
+    for (std::size_t i = 0; i != nest.depth; ++i) {
+      const bool whole = i > plan.first_of_row || (plan.padded && i == plan.first_of_row);
+      plan.tile[i] = whole ? nest.loops[i].extent : 1;
+      if (i > plan.first_of_row) inner_ *= plan.tile[i];
+    }
+  }
+
+  void grow(std::size_t i, Index wanted) {
+    Index& tile = plan_.tile[i];
+    wanted = std::min(wanted, nest_.loops[i].extent);
+    if (wanted <= tile) return;
+    if (i == plan_.first_of_row) {
+      tile = std::max(tile, std::min(wanted, room_ / rows_ / plan_.lanes * plan_.lanes / inner_));
+      return;
+    }
+    const bool counts_taps = i >= plan_.first_tap && !plan_.across;
+    const bool far = counts_taps && is_far(nest_.loops[i]);
+    const Index pitch = round_up(plan_.tile[plan_.first_of_row] * inner_, plan_.lanes);
+    wanted = std::min(wanted, room_ / pitch / (rows_ / tile));
+    if (counts_taps) wanted = std::min(wanted, max_taps_at_once / (taps_ / tile));
+    if (far) wanted = std::min(wanted, max_streams / (far_taps_ / tile));
+    if (wanted <= tile) return;
+    if (counts_taps) taps_ = taps_ / tile * wanted;
+    if (far) far_taps_ = far_taps_ / tile * wanted;
+    rows_ = rows_ / tile * wanted;
+    tile = wanted;
+  }
+
+ private:
+  bool is_far(const Loop& loop) const {
+    for (std::size_t k = 1; k != nest_.arrays; ++k) {
+      const bool streamed = !plan_.stages(k) && nest_.loops[nest_.depth - 1].stride[k] != 0;
+      if (streamed && magnitude(loop.stride[k]) >= 4096) return true;
+    }
+    return false;
+  }
+
+  const Nest& nest_;
+  SweepPlan& plan_;
+  Index room_;
+  /// The tile is `rows_` rows, each of `inner_` elements for each index of the row's first loop.
+  Index rows_ = 1;
+  Index inner_ = 1;
+  Index taps_ = 1;
+  Index far_taps_ = 1;
+};
+
+std::size_t fastest_loop(const Nest& nest, std::size_t array) {
+  std::size_t fastest = nest.depth - 1;
+  for (std::size_t i = 0; i != nest.depth; ++i) {
+    const Index stride = magnitude(nest.loops[i].stride[array]);
+    const Index least = magnitude(nest.loops[fastest].stride[array]);
+    if (stride != 0 && (least == 0 || stride < least)) fastest = i;
+  }
+  return fastest;
+}
+
+}  // namespace
+
+bool is_small(const Nest& nest) {
+  Index bytes = 0;
+  for (std::size_t k = 0; k != nest.arrays; ++k) bytes += nest.element_bytes[k];
+  for (const Loop& loop : nest.active())
+    bytes = std::min(bytes * std::min(loop.extent, staging_bytes), staging_bytes);
+  return bytes <= staging_bytes / 4;
+}
+
+void size_staging_tile(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term) {
+  TileGrower tile(nest, plan, buffers_term);
+  const std::size_t row = plan.first_of_row;
+  tile.grow(row, 2 * plan.least_row_extent);
+  for (const Index side : {16, 64}) {
+    tile.grow(row, ceil_div(side * plan.least_row_extent, lanes));
+    for (std::size_t k = 0; k != nest.arrays; ++k) {
+      if (plan.stages(k)) tile.grow(fastest_loop(nest, k), side);
+    }
+  }
+  if (!plan.across) {
+    for (std::size_t i = row; i-- != plan.first_tap;) tile.grow(i, max_index);
+  }
+  for (std::size_t i = row + 1; i-- != 0;) tile.grow(i, max_index);
+  // A transposed operand is then read in whole cache lines.
+  for (std::size_t i = 0; i != plan.first_tap; ++i) {
+    if (plan.tile[i] != nest.loops[i].extent && plan.tile[i] > 16)
+      plan.tile[i] -= plan.tile[i] % 16;
+  }
+  if (plan.tile[row] != nest.loops[row].extent && plan.tile[row] > 4 * plan.least_row_extent) {
+    plan.tile[row] -= plan.tile[row] % (2 * plan.least_row_extent);
+  }
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+// How much of a sweep goes through its buffers at a time.
+
+#include "loops/sweep_plan.hpp"
+
+namespace pleat::detail {
+
+/// Whether the whole nest fits the staging buffers, however its rows are padded.
+bool is_small(const Nest& nest);
+
+/// Sets `plan.tile`. With `buffers_term`, the term's values take a buffer before they are folded.
+void size_staging_tile(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term);
+
+}  // namespace pleat::detail
