@@ -1,0 +1,50 @@
+# The parts of ./dev check for other compilers, flags and processors.
+
+# Builds the core of the suite as the variant `$1`, with the Meson options that follow, and runs it.
+run_core() {
+  variant "$@" -- tests/pleat-core-tests
+  ${EMULATOR:-} "$build/$1/tests/pleat-core-tests" --report_level=short
+}
+
+part_unoptimized() {
+  configure
+  run_core unoptimized -Doptimization=0 -Dopenmp=disabled
+}
+
+part_clang() {
+  use_clang
+  run_core clang-core
+}
+
+part_native() {
+  configure
+  CXXFLAGS=-march=native run_core native
+}
+
+part_static_dispatch() {
+  configure
+  CXXFLAGS=-march=native run_core static -Dstatic_dispatch=true
+}
+
+part_newest() {
+  configure
+  need_environment newest gxx_linux-64 libhwy libboost-devel
+  local prefix=$environments/newest
+  CXX=$prefix/bin/x86_64-conda-linux-gnu-g++ BOOST_ROOT=$prefix PKG_CONFIG_PATH=$prefix/lib/pkgconfig \
+    LDFLAGS=-Wl,-rpath,$prefix/lib run_core newest
+}
+
+part_nehalem() {
+  configure qemu-user:qemu-x86_64
+  compile tests/pleat-core-tests
+  qemu-x86_64 -cpu Nehalem "$build/tests/pleat-core-tests" --report_level=short \
+    --run_test=edge_cases,fixed_tensors,memory,vector_map
+}
+
+part_aarch64() {
+  local libraries=/usr/lib/aarch64-linux-gnu
+  [[ -e $libraries/libhwy.so ]] || as_root dpkg --add-architecture arm64
+  configure qemu-user:qemu-aarch64 g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ libhwy-dev:arm64:$libraries/libhwy.so \
+    libboost-test1.74-dev:arm64:$libraries/libboost_unit_test_framework.so
+  EMULATOR=qemu-aarch64 run_core aarch64 --cross-file "$root/tests/aarch64.ini"
+}
