@@ -67,9 +67,10 @@ part_fuzz() {
   link_sanitized fuzz-expressions -fsanitize=fuzzer "$root/tests/fuzz/expressions.cpp" "${parts[@]/#/$build/sanitized/}"
   mkdir -p "$work"/corpus-{npy,expressions}
   cp "$root"/tests/interop/npy/* "$work/corpus-npy"
+  # Inputs would otherwise grow so slowly that none reached the later steps of a chain.
   for target in npy expressions; do
     OMP_WAIT_POLICY=passive "$work/fuzz-$target" "$work/corpus-$target" -max_total_time="${FUZZ_SECONDS:-600}" \
-      -timeout=60 -max_len=512 -artifact_prefix="$work/$target-" &>"$work/fuzz-$target.log" &
+      -timeout=60 -max_len=512 -len_control=0 -artifact_prefix="$work/$target-" &>"$work/fuzz-$target.log" &
     jobs+=($!)
   done
   trap 'tail -n 2 "$build"/checks/fuzz-*.log' EXIT

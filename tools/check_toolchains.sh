@@ -37,8 +37,7 @@ part_newest() {
 part_nehalem() {
   configure qemu-user:qemu-x86_64
   compile tests/pleat-core-tests
-  qemu-x86_64 -cpu Nehalem "$build/tests/pleat-core-tests" --report_level=short \
-    --run_test=edge_cases,fixed_tensors,memory,vector_map
+  qemu-x86_64 -cpu Nehalem "$build/tests/pleat-core-tests" --report_level=short
 }
 
 part_aarch64() {

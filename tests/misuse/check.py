@@ -4,21 +4,30 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 SOURCE = Path(__file__).with_name("cases.cpp")
 # One target parses in a third of the time.
-FLAGS = ["-fsyntax-only", "-DPLEAT_STATIC_DISPATCH"]
+COMMAND = [*sys.argv[1:], "-std=c++20", "-DPLEAT_STATIC_DISPATCH"]
 
 
-def compile_case(number):
-    command = [*sys.argv[1:], "-std=c++20", *FLAGS, f"-DCASE={number}", str(SOURCE)]
+def precompile(directory):
+    header = Path(directory, "precompiled.hpp")
+    header.write_text("#include <pleat/pleat.hpp>\n")
+    subprocess.run([*COMMAND, "-x", "c++-header", header, "-o", f"{header}.gch"], check=True)
+    return header
+
+
+def compile_case(number, header):
+    command = [*COMMAND, "-fsyntax-only", "-include", header, f"-DCASE={number}", SOURCE]
     return subprocess.run(command, capture_output=True, text=True, check=False).stderr
 
 
-def fault(case):
+def fault(case, header):
     number, words = case
-    output = compile_case(number)
+    output = compile_case(number, header)
     errors = [line for line in output.splitlines() if "error:" in line]
     plain = len(errors) == 1 and "pleat: " in errors[0] and words in errors[0]
     return (
@@ -30,6 +39,6 @@ def fault(case):
 
 cases = re.findall(r"CASE == (\d+) +// => (.*)", SOURCE.read_text())
 assert len(cases) >= 12
-with ThreadPoolExecutor(2) as pool:
-    faults = "".join(pool.map(fault, cases))
+with TemporaryDirectory() as directory, ThreadPoolExecutor(2) as pool:
+    faults = "".join(pool.map(fault, cases, repeat(precompile(directory))))
 sys.exit(faults or 0)
