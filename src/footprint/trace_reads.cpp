@@ -91,7 +91,7 @@ class ReadTracer {
     }
   }
 
-  Layout input_;
+  const Layout& input_;
   Region read_ = Region::none();
   /// The highest first, so that a stage is followed once, after all its readers.
   std::map<std::pair<std::size_t, Identity>, Request, std::greater<>> waiting_;
@@ -103,7 +103,8 @@ bool trace_reads(const Fused& value, Extents origin, Extents sizes, const Memory
                  std::span<Index> read_origin, std::span<Index> read_sizes) {
   Graph graph;
   const Source& part = add_box(graph, add_map(graph, value), origin, sizes);
-  const Region read = ReadTracer(layout_of(input)).run(refined_stage(graph, part));
+  const Layout layout = layout_of(input);
+  const Region read = ReadTracer(layout).run(refined_stage(graph, part));
   if (read.empty()) return false;
   std::copy_n(read.origin.begin(), read.rank, read_origin.begin());
   std::copy_n(read.extent.begin(), read.rank, read_sizes.begin());

@@ -60,11 +60,15 @@ constexpr int search_budget = 1000;
 }  // namespace
 
 Layout layout_of(const MemoryRef& memory, Extents sizes) {
-  Layout layout{address_of(memory.data), memory.element_bytes, sizes, {}};
+  // Clearing the unused strides would take a tenth of the time of a small assignment.
+  Layout layout;
+  layout.data = address_of(memory.data);
+  layout.element_bytes = memory.element_bytes;
+  layout.extents = sizes;
   const std::size_t lead = sizes.size() - memory.sizes.size();
-  for (std::size_t axis = 0; axis != memory.sizes.size(); ++axis) {
-    if (memory.sizes[axis] != 1)
-      layout.strides[lead + axis] = memory.strides[axis] * memory.element_bytes;
+  for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
+    const bool moves = axis >= lead && memory.sizes[axis - lead] != 1;
+    layout.strides[axis] = moves ? memory.strides[axis - lead] * memory.element_bytes : 0;
   }
   return layout;
 }

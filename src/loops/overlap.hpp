@@ -12,6 +12,7 @@ struct Layout {
   Address data;
   Index element_bytes;
   Extents extents;
+  /// Those past the last axis may be unset.
   Axes strides;
 };
 

@@ -76,7 +76,7 @@ class HazardFinder {
   }
 
   Schedule& schedule_;
-  Layout destination_;
+  const Layout& destination_;
   std::pmr::unordered_map<Identity, Reads> found_;
 };
 

@@ -63,7 +63,9 @@ Placement checked_placement(const MemoryRef& destination) {
     fail("assign", {"the destination, of sizes ", destination.sizes, " and strides ",
                     Extents(destination.strides, destination.sizes.size()), ", overlaps itself"});
   }
-  return {layout.data, layout.strides};
+  Placement to{layout.data};
+  std::copy_n(layout.strides.begin(), layout.extents.size(), to.stride.begin());
+  return to;
 }
 
 void with_schedule(Graph& graph, const Source& value, const Placement& to, const Choices& choices,
