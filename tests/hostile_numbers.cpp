@@ -68,7 +68,7 @@ void check_row(const Matrix& e, const Row& row, std::initializer_list<Wide> land
 
 BOOST_AUTO_TEST_SUITE(hostile_numbers)
 
-BOOST_AUTO_TEST_CASE(give_a_result_or_an_error, *boost::unit_test::timeout(300)) {
+BOOST_AUTO_TEST_CASE(give_a_result_or_an_error, *boost::unit_test::timeout(120)) {
   const auto x = pl::ones({4, 6}) * Tensor(pl::ones({4, 6}));
   const Tensor memory = x;
   // Each gives only zeros and ones.
@@ -185,7 +185,7 @@ BOOST_AUTO_TEST_CASE(give_a_result_or_an_error, *boost::unit_test::timeout(300))
   }
 }
 
-BOOST_AUTO_TEST_CASE(give_the_right_elements, *boost::unit_test::timeout(300)) {
+BOOST_AUTO_TEST_CASE(give_the_right_elements, *boost::unit_test::timeout(120)) {
   const Tensor x = seq(1, 6);
   const Tensor weight = seq(1, 1, 2);
   const Tensor columns = x * seq(2, 1);

@@ -45,13 +45,12 @@ class PickStage final : public Stage {
 };
 
 /// Whether the slices lie so far apart that a call for each costs less than all that lies between.
-bool is_sparse(const Source& input, std::size_t axis, Extents indices) {
+bool is_sparse(const Source& input, std::size_t axis, Extents indices, Extents result) {
   constexpr Index cost_of_call = 2048;
-  const WideIndex slice = volume(input.sizes) / input.sizes[axis];
-  const WideIndex picking = 2 * std::ssize(indices) * (slice + cost_of_call);
-  if (picking >= volume(input.sizes)) return false;
-  const auto [least, most] = std::ranges::minmax(indices);
-  return picking < (most - least + 1) * slice;
+  const WideIndex picking = 2 * (volume(result) + WideIndex{std::ssize(indices)} * cost_of_call);
+  // The first test spares most calls a pass over the indices.
+  return picking < volume(input.sizes) &&
+         picking < selected_box(Region::whole(result), axis, indices).volume();
 }
 
 /// A stage that reads its input from memory.
@@ -167,7 +166,7 @@ class ScatterStage final : public IndexedStage {
 const Source& add_gather(Graph& graph, const Source& input, std::size_t axis, Extents indices,
                          Result result) {
   if (volume(result.sizes) == 0) return graph.empty(input.element_bytes, result.sizes);
-  if (input.kind != Source::Kind::memory && is_sparse(input, axis, indices)) {
+  if (input.kind != Source::Kind::memory && is_sparse(input, axis, indices, result.sizes)) {
     return graph.source(graph.make<PickStage>(graph, stage_of(graph, input), axis, indices, result),
                         result.sizes);
   }
