@@ -38,10 +38,15 @@ check_headers_for() {
 part_headers() { check_headers_for alone misuse; }
 part_warnings() { check_headers_for warnings macros; }
 
+# Compiles the manual of the tree `$1` against the present headers.
+compile_manual_of() {
+  python3 "$1/tests/manual.py" --all clang++-19 -stdlib=libc++ -I"$root/include" \
+    -isystem /usr/include/eigen3
+}
+
 part_manual() {
   need_every_header
-  python3 "$root/tests/manual.py" --all clang++-19 -stdlib=libc++ -I"$root/include" \
-    -isystem /usr/include/eigen3
+  compile_manual_of "$root"
 }
 
 part_subproject() {
