@@ -6,8 +6,9 @@ import re
 import subprocess
 from pathlib import Path
 
+import compile_times
 import report
-from contestants import Timing, compile_seconds, run_peers, run_planner, run_pleat
+from contestants import Timing, run_peers, run_planner, run_pleat
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -52,13 +53,6 @@ def timing_section(arguments: argparse.Namespace) -> str:
     return head + report.peers_table(own, others)
 
 
-def compile_section(environments: Path) -> str:
-    rows = [
-        [name, *(f"{s:.1f}" for s in pair)] for name, pair in compile_seconds(environments).items()
-    ]
-    return report.markdown([["seconds", "pleat", "Eigen Tensor"], *rows])
-
-
 def planner_section(build: Path, environments: Path) -> str:
     head = ["what", "against", "its time (µs)", "the other's (µs)", "ratio"]
     return report.markdown([head]) + run_planner(build, environments)
@@ -71,9 +65,10 @@ def clang_section(build: Path, pattern: str, rounds: int) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--environments", type=Path, required=True, help=argparse.SUPPRESS)
+    # ./dev builds what a mode needs, and knows the modes only by their full names.
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, allow_abbrev=False)
+    for name in ("--build", "--environments", "--release-tree"):
+        parser.add_argument(name, type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--filter", default=".", help="a regular expression for the workloads")
     parser.add_argument(
         "--rounds",
@@ -87,7 +82,7 @@ def main() -> None:
     modes = {
         "peers": "compare with the peers, on one thread",
         "variants": "try awkward and tenfold sizes, double, and two threads",
-        "compile": "compare compile times with Eigen's",
+        "compile": "compare compile times with the last release's and Eigen's",
         "planner": "time constants, joint outputs, prepared assignments and autotune",
         "clang": "compare a build by Clang 19 with the default compiler's",
         "cliffs": "list the slowest of 500 random compositions",
@@ -101,7 +96,9 @@ def main() -> None:
         subprocess.run([arguments.build / "bench/pleat-cliffs"], check=True)
         return
     if arguments.compile:
-        text = compile_section(arguments.environments)
+        text = compile_times.section(
+            arguments.release_tree, arguments.environments, arguments.filter, arguments.rounds
+        )
     elif arguments.clang:
         text = clang_section(arguments.build, arguments.filter, arguments.rounds)
     elif arguments.planner:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -111,20 +110,3 @@ def run_planner(build: Path, environments: Path) -> str:
 def include_flags(environments: Path) -> list[str]:
     eigen = environments / "headers/include/eigen3"
     return [f"-I{PEERS.parents[1] / 'include'}", f"-isystem{eigen}"]
-
-
-def compile_seconds(environments: Path) -> dict[str, list[float]]:
-    """pleat's time and Eigen's, for the bare include and for the file of workloads."""
-    paths = include_flags(environments)
-
-    def seconds(header: str | Path) -> float:
-        start = time.perf_counter()
-        command = [COMPILER, "-std=c++20", "-O2", *paths, "-xc++", "-c", "-", "-o", os.devnull]
-        subprocess.run(command, input=f"#include <{header}>", text=True, check=True)
-        return time.perf_counter() - start
-
-    files: dict[str, list[str | Path]] = {
-        "the bare include": ["pleat/pleat.hpp", "unsupported/Eigen/CXX11/Tensor"],
-        "the workloads (16 and 10)": [PEERS.parent / "core_float.cpp", PEERS / "eigen.cpp"],
-    }
-    return {name: [min(seconds(f), seconds(f)) for f in pair] for name, pair in files.items()}

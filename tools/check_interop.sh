@@ -62,7 +62,7 @@ part_install() {
 
 part_eigen() {
   configure libeigen3-dev:/usr/include/eigen3
-  need_environment headers eigen 'xtensor>=0.26' xsimd
+  need_peer_headers
   run_cases eigen -isystem /usr/include/eigen3
   run_cases eigen -isystem "$environments/headers/include/eigen3"
 }
@@ -90,7 +90,7 @@ part_dlpack() {
 part_numpy() { round_trip dlpack numpy; }
 
 part_torch() {
-  need_environment torch pytorch-cpu numpy
+  need_torch
   round_trip torch torch
 }
 

@@ -33,7 +33,7 @@ lint() {
   "$tools/ruff" format --check -q .
   "$tools/ruff" check -q .
   "$tools/mypy" bench
-  need_environment headers eigen 'xtensor>=0.26' xsimd
+  need_peer_headers
   need_dlpack
   need_libcxx
   export -f tidy

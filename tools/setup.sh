@@ -68,6 +68,10 @@ need_libcxx() {
 }
 
 need_dlpack() { need_environment dlpack 'dlpack>=1' 'numpy>=2.1'; }
+need_peer_headers() { need_environment headers eigen 'xtensor>=0.26' xsimd; }
+need_jax() { need_environment jax jax 'jaxlib=*=cpu*'; }
+# Without a version, the solver may pick an old one.
+need_torch() { need_environment torch 'pytorch-cpu>=2.13' numpy; }
 
 # Builds the targets that follow `--` in `build/$1`, a build with the Meson options before it.
 variant() {
