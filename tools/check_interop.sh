@@ -60,6 +60,12 @@ part_install() {
   "$root/tests/packaging/install.sh"
 }
 
+part_precompiled() {
+  configure git:git clang-19:clang++-19
+  compile libpleat.a
+  "$root/tests/packaging/precompiled.sh" "$build/libpleat.a"
+}
+
 part_eigen() {
   configure libeigen3-dev:/usr/include/eigen3
   need_peer_headers
