@@ -6,19 +6,23 @@ import re
 import subprocess
 from pathlib import Path
 
+import against_release
 import compile_times
 import report
-from contestants import Timing, run_peers, run_planner, run_pleat
+import whole_programs
+from contestants import run_peers, run_planner, run_pleat
 
 DOCS = Path(__file__).parent.parent / "docs"
-
-
-def quickest(timings: list[Timing]) -> report.Timings:
-    """Each workload's best round. Other tenants of a machine only ever slow a round down."""
-    best: report.Timings = {}
-    for timing in timings:
-        best[timing.name] = min(timing, best.get(timing.name, timing), key=lambda t: t.milliseconds)
-    return best
+MODES = {
+    "pipelines": "time sixteen whole programs: fused, step by step, and on two threads",
+    "known-cliffs": "the same for eleven programs that have been far slower than they should be",
+    "release": "compare the kernels and the small workloads with the last release's",
+    "variants": "try awkward and tenfold sizes, double, and two threads",
+    "compile": "compare compile times with the last release's and Eigen's",
+    "planner": "time constants, joint outputs, prepared assignments and autotune",
+    "clang": "compare a build by Clang 19 with the default compiler's",
+    "cliffs": "list the slowest of 500 random compositions",
+}
 
 
 def write_section(name: str, text: str) -> None:
@@ -29,22 +33,25 @@ def write_section(name: str, text: str) -> None:
 
 def timing_section(arguments: argparse.Namespace) -> str:
     build, pattern = arguments.build, arguments.filter
+    variants = arguments.mode == "variants"
     threads = min(2, len(os.sched_getaffinity(0)))
     others, alone, shared, narrower = [], [], [], []
     for _ in range(arguments.rounds):
-        target, timings = run_pleat(build, pattern, variants=arguments.variants)
+        target, timings = run_pleat(build, pattern, variants=variants)
         alone += timings
         if arguments.peers:
             others += run_peers(build, arguments.environments, pattern)
-        if arguments.variants:
+        if variants:
             shared += run_pleat(build, pattern, threads)[1]
-        if arguments.variants and target.startswith("AVX3"):
+        if variants and target.startswith("AVX3"):
             narrower += run_pleat(build, pattern, PLEAT_BENCH_AVX2="1")[1]
-    own = quickest(alone)
+    own = report.quickest(alone)
     if not report.plain(own):
         raise SystemExit(f"no workload matches {pattern}")
-    if arguments.variants:
-        return report.variants_table(own, quickest(shared), threads, quickest(narrower))
+    if variants:
+        return report.variants_table(
+            own, report.quickest(shared), threads, report.quickest(narrower)
+        )
     head = f"Milliseconds on {target}, the best of {arguments.rounds} rounds. {report.peaks(own)}\n"
     if not arguments.peers:
         return head + report.times_table(own)
@@ -60,11 +67,39 @@ def planner_section(build: Path, environments: Path) -> str:
 
 def clang_section(build: Path, pattern: str, rounds: int) -> str:
     runs = [[run_pleat(b, pattern)[1] for b in (build, build / "clang")] for _ in range(rounds)]
-    default, clang = (quickest([t for run in runs for t in run[i]]) for i in (0, 1))
+    default, clang = (report.quickest([t for run in runs for t in run[i]]) for i in (0, 1))
     return report.clang_summary(default, clang)
 
 
-def main() -> None:
+def programs_section(arguments: argparse.Namespace) -> str:
+    suite = (
+        whole_programs.PIPELINES if arguments.mode == "pipelines" else whole_programs.KNOWN_CLIFFS
+    )
+    rows = whole_programs.built_rows(suite, arguments.filter, arguments.build)
+    if arguments.plans:
+        return whole_programs.plans(rows)
+    environments = arguments.environments if arguments.peers else None
+    return whole_programs.section(rows, arguments.rounds, environments)
+
+
+def section(arguments: argparse.Namespace) -> str:
+    build, release, environments = arguments.build, arguments.release_tree, arguments.environments
+    match arguments.mode:
+        case "compile":
+            return compile_times.section(release, environments, arguments.filter, arguments.rounds)
+        case "release":
+            return against_release.section(build, release, arguments.filter, arguments.rounds)
+        case "clang":
+            return clang_section(build, arguments.filter, arguments.rounds)
+        case "planner":
+            return planner_section(build, environments)
+        case "pipelines" | "known-cliffs":
+            return programs_section(arguments)
+        case _:
+            return timing_section(arguments)
+
+
+def parsed_arguments() -> argparse.Namespace:
     # ./dev builds what a mode needs, and knows the modes only by their full names.
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, allow_abbrev=False)
     for name in ("--build", "--environments", "--release-tree"):
@@ -79,36 +114,35 @@ def main() -> None:
         help="runs of each contestant",
     )
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
-    modes = {
-        "peers": "compare with the peers, on one thread",
-        "variants": "try awkward and tenfold sizes, double, and two threads",
-        "compile": "compare compile times with the last release's and Eigen's",
-        "planner": "time constants, joint outputs, prepared assignments and autotune",
-        "clang": "compare a build by Clang 19 with the default compiler's",
-        "cliffs": "list the slowest of 500 random compositions",
-    }
+    parser.add_argument(
+        "--peers", action="store_true", help="compare with the peers, on one thread"
+    )
+    parser.add_argument(
+        "--plans", action="store_true", help="print the whole programs' plans, and time nothing"
+    )
     choice = parser.add_mutually_exclusive_group()
-    for name, purpose in modes.items():
-        choice.add_argument(f"--{name}", action="store_true", help=purpose)
+    for name, purpose in MODES.items():
+        choice.add_argument(
+            f"--{name}", action="store_const", dest="mode", const=name, help=purpose
+        )
     arguments = parser.parse_args()
+    whole = arguments.mode in ("pipelines", "known-cliffs")
+    if arguments.peers and arguments.mode and not whole:
+        parser.error(f"--peers does not go with --{arguments.mode}")
+    if arguments.plans and (not whole or arguments.peers or arguments.write):
+        parser.error("--plans needs --pipelines or --known-cliffs, without --peers or --write")
+    return arguments
 
-    if arguments.cliffs:
+
+def main() -> None:
+    arguments = parsed_arguments()
+    if arguments.mode == "cliffs":
         subprocess.run([arguments.build / "bench/pleat-cliffs"], check=True)
         return
-    if arguments.compile:
-        text = compile_times.section(
-            arguments.release_tree, arguments.environments, arguments.filter, arguments.rounds
-        )
-    elif arguments.clang:
-        text = clang_section(arguments.build, arguments.filter, arguments.rounds)
-    elif arguments.planner:
-        text = planner_section(arguments.build, arguments.environments)
-    else:
-        text = timing_section(arguments)
+    text = section(arguments)
     print(text, end="")
-    for name in modes:
-        if arguments.write and getattr(arguments, name):
-            write_section(name, text)
+    if arguments.write and (arguments.mode or arguments.peers):
+        write_section(arguments.mode or "peers", text)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,8 @@ class Timing:
     bytes: float = 0
     flops: float = 0
     scratch: float = 0
+    # A hash of the result.
+    bits: int = 0
 
 
 def output_of(command: list[str | Path], threads: int = 1, **variables: str) -> str:
@@ -43,16 +45,29 @@ def output_of(command: list[str | Path], threads: int = 1, **variables: str) -> 
     ).stdout
 
 
+def timings_in(output: str) -> list[Timing]:
+    return [Timing(**json.loads(line)) for line in output.splitlines()]
+
+
+def workload_names(build: Path) -> list[str]:
+    listed = output_of([build / "bench/pleat-bench", "--benchmark_list_tests"])
+    return [line.split("/")[0] for line in listed.split()]
+
+
 def run_pleat(
-    build: Path, pattern: str, threads: int = 1, variants: bool = False, **variables: str
+    build: Path,
+    pattern: str,
+    threads: int = 1,
+    variants: bool = False,
+    peaks: bool = True,
+    **variables: str,
 ) -> tuple[str, list[Timing]]:
     """Returns the Highway target too."""
     program = build / "bench/pleat-bench"
-    names = [line.split("/")[0] for line in output_of([program, "--benchmark_list_tests"]).split()]
     wanted = [
         name
-        for name in names
-        if name.startswith("peak_")
+        for name in workload_names(build)
+        if (peaks and name.startswith("peak_"))
         or (re.search(pattern, name.split("@")[0]) and (variants or "@" not in name))
     ]
     flags = [f"filter=^({'|'.join(wanted)})/", "format=json", "min_time=0.03", "repetitions=7"]
@@ -80,19 +95,22 @@ def compiled_peer(name: str, build: Path, environments: Path) -> Path:
     return program
 
 
+def run_torch(script: str, environments: Path, pattern: str) -> list[Timing]:
+    torch = environments / "torch"
+    # Without its vector maths library preloaded, torch.compile silently emits scalar code.
+    preloaded = str(torch / "lib/libsleef.so")
+    return timings_in(
+        output_of([torch / "bin/python", PEERS / script, pattern], LD_PRELOAD=preloaded)
+    )
+
+
 def run_peers(build: Path, environments: Path, pattern: str) -> list[Timing]:
     programs = [compiled_peer(name, build, environments) for name in ("eigen", "xtensor")]
-    torch, jax = environments / "torch", environments / "jax"
     outputs = [
-        # Without its vector maths library preloaded, torch.compile silently emits scalar code.
-        output_of(
-            [torch / "bin/python", PEERS / "torch_peer.py", pattern],
-            LD_PRELOAD=str(torch / "lib/libsleef.so"),
-        ),
-        output_of([jax / "bin/python", PEERS / "jax_peer.py", pattern]),
+        output_of([environments / "jax/bin/python", PEERS / "jax_peer.py", pattern]),
         *(output_of([program, pattern]) for program in programs),
     ]
-    return [Timing(**json.loads(line)) for output in outputs for line in output.splitlines()]
+    return run_torch("torch_peer.py", environments, pattern) + timings_in("".join(outputs))
 
 
 def run_planner(build: Path, environments: Path) -> str:

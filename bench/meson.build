@@ -16,3 +16,4 @@ executable(
 )
 executable('pleat-planner', 'planner.cpp', dependencies: pleat_dep, build_by_default: false)
 executable('pleat-cliffs', 'cliffs.cpp', dependencies: pleat_dep, build_by_default: false)
+subdir('programs')

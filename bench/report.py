@@ -18,12 +18,24 @@ def number(value: float) -> str:
     return f"{value:.3g}" if value < 1000 else f"{value:.0f}"
 
 
+def quickest(timings: list[Timing]) -> Timings:
+    """Each workload's best round. Other tenants of a machine only ever slow a round down."""
+    best: Timings = {}
+    for timing in timings:
+        best[timing.name] = min(timing, best.get(timing.name, timing), key=lambda t: t.milliseconds)
+    return best
+
+
+def require_agreement(own: Timing, other: Timing, peer: str) -> None:
+    if not math.isclose(other.digest, own.digest, rel_tol=2e-5):
+        raise SystemExit(f"{own.name}: {peer} gives {other.digest}, pleat {own.digest}")
+
+
 def best_times(own: Timing, others: list[Timing]) -> dict[str, float]:
     """Each peer's best spelling. A peer whose result differs ends the run."""
     times: dict[str, float] = {}
     for other in (timing for timing in others if timing.name == own.name):
-        if not math.isclose(other.digest, own.digest, rel_tol=2e-5):
-            raise SystemExit(f"{own.name}: {other.peer} gives {other.digest}, pleat {own.digest}")
+        require_agreement(own, other, other.peer)
         times[other.peer] = min(other.milliseconds, times.get(other.peer, math.inf))
     return times
 

@@ -1,5 +1,21 @@
 # Installs and builds what a mode of ./dev bench needs, and runs it.
 
+need_pipeline_peers() {
+  need_torch
+  need_jax
+  need_environment specialists py-opencv bottleneck
+  /usr/bin/python3 -c 'import halide, numpy' 2>/dev/null ||
+    need python3-halide:python3-halide python3-numpy:python3-numpy
+}
+
+build_release_bench() {
+  need_release "$1"
+  local tree=$build/releases/$1
+  local build=$tree/build
+  [[ -e $build/build.ninja ]] || meson setup "$build" "$tree" -Dtests=disabled -Dexamples=disabled >&2
+  compile bench/pleat-bench
+}
+
 bench() {
   local words=" $* " version
   version=$(released_versions | tail -n 1)
@@ -10,6 +26,13 @@ bench() {
       need_release "$version"
       need_peer_headers
       ;;
+    *" --release "*)
+      compile bench/pleat-bench
+      build_release_bench "$version"
+      ;;
+    # compare.py builds these, as it knows which files hold the chosen rows.
+    *" --pipelines "*) [[ $words != *" --peers "* ]] || need_pipeline_peers ;;
+    *" --known-cliffs "*) [[ $words != *" --peers "* ]] || need_torch ;;
     *" --cliffs "*) compile bench/pleat-cliffs ;;
     *" --planner "*)
       need_peer_headers

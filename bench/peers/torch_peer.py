@@ -103,8 +103,12 @@ def contestants(name: str, arrays: list[np.ndarray]) -> Iterator[tuple[str, Call
         yield "torch.compile", functools.partial(torch.compile(spelling, dynamic=False), *inputs)
 
 
-if __name__ == "__main__":
+def require_vector_code() -> None:
     if not torch._inductor.cpu_vec_isa.valid_vec_isa_list():
         raise SystemExit("torch.compile would emit scalar code, which is not its best")
+
+
+if __name__ == "__main__":
+    require_vector_code()
     with torch.no_grad():
         report(contestants)

@@ -57,7 +57,7 @@ def digest(result: Any) -> float:
 def median_milliseconds(call: Callable[[], Any]) -> float:
     call()
     times: list[float] = []
-    while len(times) < 3 or (sum(times) < 0.4 and len(times) < 200):
+    while (len(times) < 3 and sum(times) < 3) or (sum(times) < 0.4 and len(times) < 200):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

@@ -1,0 +1,17 @@
+trial = static_library('trial', 'trial.cpp', dependencies: pleat_dep, build_by_default: false)
+
+# A program for each file, so that a row is timed without compiling the others.
+foreach name : [
+  'attention',
+  'cnn',
+  'convolutions',
+  'filters',
+  'pairs',
+  'patches',
+  'products',
+  'rowwise',
+  'stepping',
+  'training',
+]
+  executable(name, name + '.cpp', link_with: trial, dependencies: pleat_dep, build_by_default: false)
+endforeach
