@@ -37,6 +37,7 @@ pleat_library = library(
   pleat_sources,
   include_directories: [public_includes, pleat_private_includes],
   cpp_args: public_args,
+  override_options: pleat_unity,
   dependencies: [highway, hana, openmp],
   version: meson.project_version(),
   soversion: compatible_version,

@@ -69,7 +69,7 @@ bool plans(const auto& e, const std::string& words) {
 
 BOOST_AUTO_TEST_SUITE(fast_loops)
 
-BOOST_AUTO_TEST_CASE(unrolled_and_sliding_folds) {
+BOOST_AUTO_TEST_CASE(unrolled_and_shared_load_folds) {
   on_every_target([] {
     check_windows<float>();
     check_windows<double>();

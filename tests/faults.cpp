@@ -57,6 +57,9 @@ BOOST_AUTO_TEST_SUITE(faults)
 
 BOOST_AUTO_TEST_CASE(exhausted_memory_changes_and_leaks_nothing) {
   const Threads two(2);
+  // The first few hundred nodes have a pool, which cannot fail.
+  std::vector<Matrix> crowd;
+  for (int i = 0; i != 300; ++i) crowd.emplace_back(seq(1, 1));
   for (const Matrix& e : samples(Random(3).reals(Shape<2>{400, 801}))) {
     Tensor<float, 2> out(e.sizes());
     check_each_failure(out, [&] { out = Matrix(e + 0); });

@@ -1,5 +1,7 @@
 // Gradients of whole expressions against finite differences. Each rule alone is in the oracle.
 
+#include <atomic>
+
 #include "support/testing.hpp"
 
 using namespace testing;
@@ -14,7 +16,7 @@ pl::Tensor<double, N> reals(const pl::detail::BracedList<N>& sizes) {
 }
 
 template <class F, std::size_t N>
-void check_gradient(F f, const pl::Tensor<double, N>& x) {
+pl::Tensor<double, N> differences(F f, const pl::Tensor<double, N>& x) {
   constexpr double step = 1e-6;
   pl::Tensor moved = x;
   pl::Tensor expected = x;
@@ -25,7 +27,12 @@ void check_gradient(F f, const pl::Tensor<double, N>& x) {
     expected.data()[i] = (above - f(moved).item()) / (2 * step);
     moved.data()[i] = x.data()[i];
   }
-  BOOST_TEST(agree(pl::grad(f, x), expected, 1e-6));
+  return expected;
+}
+
+template <class F, std::size_t N>
+void check_gradient(F f, const pl::Tensor<double, N>& x) {
+  BOOST_TEST(agree(pl::grad(f, x), differences(f, x), 1e-6));
 }
 
 }  // namespace
@@ -112,7 +119,7 @@ BOOST_AUTO_TEST_CASE(an_inner_function_may_capture_an_outer_input) {
       reals({4}));
 }
 
-BOOST_AUTO_TEST_CASE(boxed_steps_keep_their_gradients) {
+BOOST_AUTO_TEST_CASE(cut_steps_keep_their_gradients) {
   const auto root = [](const auto& a) {
     const auto step = [&a](const auto& y) { return (y + a / y) * 0.5; };
     const auto four = [&step](const auto& y) { return step(step(step(step(y)))); };
@@ -127,6 +134,76 @@ BOOST_AUTO_TEST_CASE(a_run_time_number_of_parts_keeps_its_gradients) {
   BOOST_TEST(holds(pl::grad(cubes, seq(5)), {3, 12, 27, 48, 75}));
   BOOST_TEST(holds(pl::grad([&](const auto& x) { return pl::grad(cubes, x).sum(); }, seq(5)),
                    {6, 12, 18, 24, 30}));
+}
+
+BOOST_AUTO_TEST_CASE(a_model_of_run_time_depth_differentiates) {
+  const auto x = reals({2, 3});
+  const auto target = reals({2, 3});
+  // The holder starts from plain data, and only then takes in the weights.
+  const auto loss = [&](const auto& weights) {
+    auto h = pl::lazy(x);
+    for (const auto& w : weights) h = tanh(matmul(h, w));
+    return square(h - target).mean();
+  };
+  static_assert(std::same_as<decltype(pl::lazy(x + 1)), pl::Lazy<double, 2>>);
+  for (const std::size_t depth : {1U, 4U}) {
+    std::vector<pl::Tensor<double, 2>> weights;
+    while (weights.size() != depth) weights.push_back(reals({3, 3}));
+    const auto [value, gradients] = pl::eval(pl::value_and_grad(loss, weights));
+    BOOST_TEST(agree(value, loss(weights), 1e-12));
+    BOOST_TEST_REQUIRE(gradients.size() == depth);
+    BOOST_TEST(agree(pl::eval(pl::grad(loss, weights)).back(), gradients.back(), 1e-12));
+    for (std::size_t layer = 0; layer != depth; ++layer) {
+      const auto loss_at = [&](const pl::Tensor<double, 2>& w) {
+        auto changed = weights;
+        changed[layer] = w;
+        return loss(changed);
+      };
+      BOOST_TEST(agree(gradients[layer], differences(loss_at, weights[layer]), 1e-6));
+    }
+  }
+  BOOST_TEST(pl::eval(pl::grad(loss, std::vector<pl::Tensor<double, 2>>{})).empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_holder_of_an_input_keeps_every_order) {
+  const auto power = [](const auto& x) {
+    auto h = pl::lazy(x);
+    for (int i = 0; i != 3; ++i) h = h * x + 1;
+    return h.sum();
+  };
+  const auto [value, slope] = pl::value_and_grad(power, seq(2));
+  BOOST_TEST(value.item() == 4 + 23);
+  BOOST_TEST(holds(slope, {7, 37}));
+  BOOST_TEST(
+      holds(pl::grad([&](const auto& x) { return pl::grad(power, x).sum(); }, seq(2)), {14, 50}));
+}
+
+BOOST_AUTO_TEST_CASE(a_plain_holder_never_loses_a_gradient_silently) {
+  const auto through = [](auto use) {
+    return [use](const auto& x) {
+      pl::Lazy<float, 1> h;
+      h = x * 2;
+      return use(h);
+    };
+  };
+  CHECK_REFUSED("would lose its gradient",
+                pl::grad(through([](const auto& h) { return pl::eval(h).sum(); }), seq(2)));
+  const auto mapped = [](const auto& h) { return pl::map([](float v) { return v; }, h).sum(); };
+  CHECK_REFUSED("no derivative", pl::grad(through(mapped), seq(2)));
+  const auto scaled = [](const auto& h) { return (h * pl::detach(h).amax().item()).sum(); };
+  BOOST_TEST(holds(pl::grad(through(scaled), seq(2)), {8, 8}));
+}
+
+BOOST_AUTO_TEST_CASE(one_eval_runs_the_forward_pass_once) {
+  std::atomic<Index> calls = 0;
+  const pl::Tensor x = Random(2).reals(Shape<2>{300, 400});
+  const auto counted = pl::map([&calls](float v) { return ++calls, v; }, x);
+  const auto loss = [&](const auto& w, const auto& b) {
+    return square((counted * 2).sum(0) * w + b).mean();
+  };
+  const auto [value, dw, db] = pl::eval(pl::value_and_grad(loss, seq(400), seq(1)));
+  BOOST_TEST(calls <= x.numel() * 9 / 8);
+  BOOST_TEST(agree(value, loss(seq(400), seq(1)), 1e-5));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -18,7 +18,7 @@ bool knows(const E& e, const Shape<sizeof...(Known)>& sizes = {Known...}) {
 }
 
 template <class E>
-constexpr std::size_t nodes = pl::detail::TreeOf<E>::node_count;
+constexpr std::size_t nodes = pl::detail::TermOf<E>::nodes;
 
 void check_moves(const auto& x, int two) {
   BOOST_TEST((knows<4, any, 6>(x, {4, 5, 6})));
@@ -116,20 +116,21 @@ BOOST_AUTO_TEST_CASE(constant_windows) {
   BOOST_TEST((pl::window_blocks({4, 6}, patch) == Shape<2>{4, 3}));
 }
 
-BOOST_AUTO_TEST_CASE(consecutive_moves_compose) {
+BOOST_AUTO_TEST_CASE(moves_add_nothing_to_the_term) {
   const auto e = -seq(4, 5);
   const auto moved = e.transpose(0, 1).narrow(0, 1, 3).flip(1).select(0_c, 2_c);
-  BOOST_TEST(nodes<decltype(moved)> == nodes<decltype(e)> + 1);
+  BOOST_TEST(nodes<decltype(moved)> == nodes<decltype(e)>);
   BOOST_TEST(holds(moved, {-19, -14, -9, -4}));
 }
 
-BOOST_AUTO_TEST_CASE(a_constant_transpose_of_a_transpose_vanishes) {
+BOOST_AUTO_TEST_CASE(a_move_leaves_the_type_alone) {
   const auto e = -seq(2, 2, 2);
   using E = std::remove_const_t<decltype(e)>;
   BOOST_TEST((std::same_as<decltype(e.transpose(0_c, 1_c).transpose(-2_c, 0_c)), E>));
   BOOST_TEST((std::same_as<decltype(e.movedim(0_c, 2_c).permute(make_tuple(2_c, 0_c, 1_c))), E>));
-  BOOST_TEST((!std::same_as<decltype(e.transpose(0_c, 1_c).transpose(0_c, 2_c)), E>));
-  BOOST_TEST((!std::same_as<decltype(e.transpose(0_c, 1_c).transpose(0, 1)), E>));
+  BOOST_TEST((std::same_as<decltype(e.transpose(0, 1).flip(2)), E>));
+  BOOST_TEST(
+      holds(e.transpose(0_c, 1_c).transpose(0_c, 2_c).flatten(), {-1, -3, -5, -7, -2, -4, -6, -8}));
   // It has the coordinates of the identity, but fewer of them.
   BOOST_TEST(e.narrow(0_c, 0_c, 1_c).numel() == 4);
   BOOST_TEST(e.narrow(0_c, 0_c, 1_c).transpose(1_c, 1_c).numel() == 4);

@@ -107,4 +107,5 @@ python = find_program('python3')
 compile_command = [cpp.cmd_array(), '-I' + meson.project_source_root() / 'include']
 test('misuse', python, args: [files('misuse/check.py'), compile_command], timeout: 600)
 test('manual', python, args: [files('manual.py'), compile_command], timeout: 300)
+test('lookup', python, args: [files('lookup.py'), compile_command], timeout: 300)
 test('layers', python, args: files('layers.py'))

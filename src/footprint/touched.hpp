@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graph/region.hpp"
 #include "loops/overlap.hpp"
+#include "run/region.hpp"
 #include "support/function_ref.hpp"
 
 namespace pleat::detail {

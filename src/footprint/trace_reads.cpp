@@ -1,11 +1,11 @@
 // Follows a box of the result down through the stages, to the memory that they read.
 
 #include <map>
-#include <pleat/plan/trace_reads.hpp>
+#include <pleat/run/trace_reads.hpp>
 #include <vector>
 
 #include "footprint/touched.hpp"
-#include "stages/build.hpp"
+#include "stages/lower.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -99,12 +99,13 @@ class ReadTracer {
 
 }  // namespace
 
-bool trace_reads(const Fused& value, Extents origin, Extents sizes, const MemoryRef& input,
+bool trace_reads(const Handle& value, Extents origin, Extents sizes, const MemoryRef& input,
                  std::span<Index> read_origin, std::span<Index> read_sizes) {
-  Graph graph;
-  const Source& part = add_box(graph, add_map(graph, value), origin, sizes);
+  Pipeline pipeline;
+  const Source& part =
+      add_box(pipeline, Lowering(pipeline).only_result(value, value->sizes), origin, sizes);
   const Layout layout = layout_of(input);
-  const Region read = ReadTracer(layout).run(refined_stage(graph, part));
+  const Region read = ReadTracer(layout).run(refined_stage(pipeline, part));
   if (read.empty()) return false;
   std::copy_n(read.origin.begin(), read.rank, read_origin.begin());
   std::copy_n(read.extent.begin(), read.rank, read_sizes.begin());

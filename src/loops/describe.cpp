@@ -26,16 +26,16 @@ constexpr std::array infixes{Infix{"add", " + "},      Infix{"subtract", " - "},
                              Infix{"and", " & "},      Infix{"or", " | "}};
 
 /// Takes the tokens of one term from `next`.
-std::string describe_term(const Token*& next, Index& operands, bool brackets) {
+std::string describe_term(const Token*& next, bool brackets) {
   const Token token = *next++;
-  if (token.name == nullptr) return join_phrases({"in", operands++});
-  if (token.arguments == 0) return token.name;
+  if (token.name == nullptr) return join_phrases({"in", token.number});
+  if (token.number == 0) return token.name;
   const auto* const infix = std::ranges::find(infixes, token.name, &Infix::name);
-  const bool is_infix = infix != infixes.end() && token.arguments == 2;
+  const bool is_infix = infix != infixes.end() && token.number == 2;
   std::string text;
-  for (std::size_t i = 0; i != token.arguments; ++i) {
+  for (std::size_t i = 0; i != token.number; ++i) {
     if (i != 0) text += is_infix ? infix->symbol : ", ";
-    text += describe_term(next, operands, is_infix);
+    text += describe_term(next, is_infix);
   }
   if (is_infix && !brackets) return text;
   return join_phrases({is_infix ? "" : token.name, "(", text.c_str(), ")"});
@@ -43,7 +43,7 @@ std::string describe_term(const Token*& next, Index& operands, bool brackets) {
 
 std::string describe_kernel(const Nest& nest, const SweepPlan& plan, const Operation& operation) {
   const Kernel& kernel = *operation.kernel;
-  std::string text = describe_formula(kernel.formula, operation.reducer) +
+  std::string text = describe_formula(kernel.tokens, operation.reducer) +
                      describe_lanes(plan.lanes, kernel.scalar_function);
   for (std::size_t k = 0; k != nest.arrays; ++k) {
     if (plan.stages(k))
@@ -62,11 +62,11 @@ std::string describe_lanes(Index lanes, const char* scalar_function) {
          join_phrases({"; ", scalar_function, " runs lane by lane, as it has no vector code"});
 }
 
-std::string describe_formula(const Token* formula, const Reducer* reducer) {
+std::string describe_formula(const Token* tokens, const Reducer* reducer) {
   static constexpr std::array folds{"out += ", "out *= ", "out max= ", "out min= "};
-  Index operands = 0;
-  return (reducer == nullptr ? "out = " : folds[static_cast<std::size_t>(reducer->folding.kind)]) +
-         describe_term(formula, operands, false);
+  return (reducer == nullptr ? "out = "
+                             : folds[static_cast<std::size_t>(reducer->folding.kind) - 1]) +
+         describe_term(tokens, false);
 }
 
 std::string describe_sweep(Nest& nest, Operation operation, const std::string& indent) {
@@ -92,7 +92,7 @@ std::string describe_sweep(Nest& nest, Operation operation, const std::string& i
       return text +
              join_phrases({"fold r < ", operation.ragged->rounds, ", for j < ",
                            operation.ragged->length, "  vector\n", margin.c_str(), "  "}) +
-             describe_formula(operation.kernel->formula, operation.reducer) +
+             describe_formula(operation.kernel->tokens, operation.reducer) +
              "  // the ends of the row are masked\n";
     case SweepKind::kernel:
       break;

@@ -25,7 +25,7 @@ HWY_INLINE auto fold_lanes(D /*d*/, Register<T, D> v) {
 template <class Fn, class T, class D>
 HWY_INLINE Register<T, D> fold_row(D d, const std::byte* row, Index length) {
   constexpr Index step = lane_count<D> * bytes_of<T>;
-  const auto nothing = splat(d, fn::identity<Fn, T>());
+  const auto nothing = splat(d, identity_of<Fn, T>);
   const Index end = length * bytes_of<T>;
   auto total = nothing;
   Index at = 0;

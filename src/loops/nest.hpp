@@ -3,8 +3,8 @@
 // A loop nest over plain memory. All strides in `src/` count bytes.
 
 #include <algorithm>
+#include <pleat/geometry/loop_order.hpp>
 #include <pleat/kernel/abi.hpp>
-#include <pleat/plan/loop_order.hpp>
 
 namespace pleat::detail {
 

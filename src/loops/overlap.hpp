@@ -2,7 +2,7 @@
 
 // Whether strided layouts share memory. Where a test gives up, it answers that they may.
 
-#include <pleat/plan/table.hpp>
+#include <pleat/graph/node.hpp>
 
 #include "loops/nest.hpp"
 

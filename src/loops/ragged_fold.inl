@@ -8,7 +8,7 @@ struct RaggedFold {
   static constexpr Index lanes = lane_count<D>;
   static constexpr Index bytes = bytes_of<T>;
 
-  static HWY_INLINE V nothing() { return hn::Set(D(), fn::identity<Fn, T>()); }
+  static HWY_INLINE V nothing() { return hn::Set(D(), identity_of<Fn, T>); }
 
   static HWY_INLINE V fold_in(V total, Address from) {
     return compute(Fn{}, D(), total, load<T>(D(), pointer_to(from)));

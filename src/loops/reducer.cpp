@@ -9,14 +9,11 @@ namespace pleat::detail {
 namespace {
 
 template <class Fn, class T>
-constexpr T identity_value = fn::identity<Fn, T>();
-
-template <class Fn, class T>
 constexpr Reducer reducer{
     {fold_kind<Fn>, accumulator<T>},
-    compiled_kernel<Read<0, T>, Fn, T>,
+    kernel_of<Read<T>, Fn>,
     {baseline::fold_rows<Fn, T>, avx2::fold_rows<Fn, T>, avx512::fold_rows<Fn, T>},
-    &identity_value<Fn, T>};
+    &identity_of<Fn, T>};
 
 }  // namespace
 

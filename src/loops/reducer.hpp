@@ -3,11 +3,16 @@
 // The folds that do not depend on an expression's type.
 
 #include <complex>
-#include <pleat/plan/table.hpp>
+#include <pleat/graph/node.hpp>
 
 #include "loops/nest.hpp"
 
 namespace pleat::detail {
+
+struct Folding {
+  FoldKind kind;
+  Accumulator type;
+};
 
 /// Folds each row, of at least one vector, to one value. An `out_stride` of 0 folds the rows too.
 struct RowFold {
@@ -30,13 +35,9 @@ struct Reducer {
 
 const Reducer& reducer_for(Folding folding);
 
-/// Sums `a * b`, for `float` or `double`.
-const Kernel& product_kernel(Accumulator type);
-
 /// Over the operands `(value, extreme, index)`, finds the least index whose value is the extreme
-/// or NaN. Its term is `first_match_term`.
+/// or NaN. Its one scalar is `max_index`.
 const Kernel& first_match_kernel(Accumulator type);
-const void* first_match_term(Accumulator type);
 
 /// Calls `visit` with a zero of the accumulator's type.
 template <class Visit>

@@ -156,7 +156,7 @@ class Sweeper {
         prefetch = prefetch || operands[k - 1].ahead != 0;
       }
     }
-    const Tile tile{.term = operation_.term,
+    const Tile tile{.scalars = operation_.scalars,
                     .operands = operands.data(),
                     .out = pointer_to(at[0]),
                     .out_row_stride = rows == nullptr ? 0 : rows->stride[0],
@@ -206,8 +206,7 @@ class Sweeper {
 }  // namespace
 
 Operation plain_fold(const Reducer& reducer, bool accumulate) {
-  static constexpr std::byte no_state{};
-  return {&reducer.bare, &no_state, &reducer, accumulate};
+  return {&reducer.bare, nullptr, &reducer, accumulate};
 }
 
 void sweep(Nest& nest, Operation operation) {

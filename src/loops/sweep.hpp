@@ -14,7 +14,7 @@ namespace pleat::detail {
 struct Operation {
   /// Null for a copy.
   const Kernel* kernel = nullptr;
-  const void* term = nullptr;
+  const void* scalars = nullptr;
   /// Null for a map.
   const Reducer* reducer = nullptr;
   /// Fold into what the destination holds.
@@ -37,7 +37,7 @@ Operation plain_fold(const Reducer& reducer, bool accumulate);
 void sweep(Nest& nest, Operation operation);
 
 /// The statement of a kernel, which folds with `reducer` unless that is null.
-std::string describe_formula(const Token* formula, const Reducer* reducer);
+std::string describe_formula(const Token* tokens, const Reducer* reducer);
 
 /// A comment for that statement.
 std::string describe_lanes(Index lanes, const char* scalar_function);

@@ -48,9 +48,9 @@ void choose_loop(const Nest& nest, const Operation& operation, std::size_t level
   if (operation.workspace == 0 || plan.first_tap == plan.first_of_row || plan.staged != 0) return;
   const std::size_t tap = plan.first_of_row - 1;
   if (nest.loops[tap].stride[1] == nest.element_bytes[1] && 2 * plan.tile[tap] > 3 * plan.lanes &&
-      nest.loops[nest.depth - 1].extent >= sliding_vectors * plan.lanes) {
-    plan.loop = sliding_fold(operation.reducer->folding.type, level);
-    plan.least_length = sliding_vectors * plan.lanes;
+      nest.loops[nest.depth - 1].extent >= shared_load_vectors * plan.lanes) {
+    plan.loop = shared_load_fold(operation.reducer->folding.type, level);
+    plan.least_length = shared_load_vectors * plan.lanes;
     plan.method = "taps a vector apart share their loads";
   }
 }

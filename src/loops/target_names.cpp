@@ -2,7 +2,7 @@
 
 #include <hwy/targets.h>
 
-#include <pleat/plan/hints.hpp>
+#include <pleat/run/hints.hpp>
 
 #include "loops/reducer.hpp"
 

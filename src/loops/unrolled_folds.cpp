@@ -16,7 +16,7 @@ constexpr Index most_stepped_taps = 5;
 
 #define PLEAT_PER_TARGET_FILE "loops/unrolled_folds.inl"
 #include <pleat/kernel/each_target.inl>
-#define PLEAT_PER_TARGET_FILE "loops/sliding_fold.inl"
+#define PLEAT_PER_TARGET_FILE "loops/shared_load_fold.inl"
 #include <pleat/kernel/each_target.inl>
 
 namespace pleat::detail {
@@ -31,11 +31,13 @@ TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t le
   return folding.type == Accumulator::float64 ? doubles[level](folding.kind, form, taps) : nullptr;
 }
 
-TileLoop sliding_fold(Accumulator type, std::size_t level) {
-  static constexpr std::array floats{baseline::sliding_loop<float>, avx2::sliding_loop<float>,
-                                     avx512::sliding_loop<float>};
-  static constexpr std::array doubles{baseline::sliding_loop<double>, avx2::sliding_loop<double>,
-                                      avx512::sliding_loop<double>};
+TileLoop shared_load_fold(Accumulator type, std::size_t level) {
+  static constexpr std::array floats{baseline::shared_load_loop<float>,
+                                     avx2::shared_load_loop<float>,
+                                     avx512::shared_load_loop<float>};
+  static constexpr std::array doubles{baseline::shared_load_loop<double>,
+                                      avx2::shared_load_loop<double>,
+                                      avx512::shared_load_loop<double>};
   return (type == Accumulator::float32 ? floats : doubles)[level];
 }
 

@@ -22,11 +22,11 @@ enum class RowForm : std::uint8_t {
 /// A loop that keeps all its taps in registers, or null if there is none for so many.
 TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t level);
 
-/// A row of `sliding_fold` holds at least this many vectors.
-inline constexpr Index sliding_vectors = 8;
+/// A row of `shared_load_fold` holds at least this many vectors.
+inline constexpr Index shared_load_vectors = 8;
 
 /// For a weighted fold whose taps are runs of neighbouring elements. Taps that lie a whole vector
 /// apart share their loads. Null for a target without vectors.
-TileLoop sliding_fold(Accumulator type, std::size_t level);
+TileLoop shared_load_fold(Accumulator type, std::size_t level);
 
 }  // namespace pleat::detail

@@ -123,7 +123,7 @@ class Tuner {
   }
 
   std::vector<Output> outputs_;
-  std::vector<std::shared_ptr<void>> buffers_;
+  std::vector<Owner> buffers_;
   Index repeats_ = 1;
   Hints best_;
 };

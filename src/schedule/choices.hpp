@@ -1,9 +1,9 @@
 #pragma once
 
-#include <pleat/plan/run.hpp>
+#include <pleat/run/assign.hpp>
 
-#include "graph/region.hpp"
 #include "loops/steering.hpp"
+#include "run/region.hpp"
 
 namespace pleat::detail {
 

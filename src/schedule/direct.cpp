@@ -27,15 +27,15 @@ constexpr Index most_gathered_bytes = 4096;
 
 /// Where every array is one run of memory, or is small enough to be made one, there is nothing to
 /// plan.
-bool run_as_one_row(const MemoryRef& destination, Index count, const Fused& value) {
-  const Loops& code = value.kernel->loops[current_level()];
+bool run_as_one_row(const MemoryRef& destination, Index count, const FormulaRef& value) {
+  const Loops& code = value.arithmetic->kernel->loops[current_level()];
   if (count < code.lanes) return false;
   const Address out = address_of(destination.data);
   alignas(cache_line) std::array<std::byte, most_gathered_bytes> buffer;
   Index used = 0;
   std::array<TileOperand, max_operands> operands;
   TileOperand* next = operands.data();
-  for (const Operand& operand : value.operands) {
+  for (const OperandRef& operand : value.operands) {
     const MemoryRef& memory = operand.memory;
     Address in = address_of(memory.data);
     const Index length = dense_count(memory.sizes, memory.strides);
@@ -53,7 +53,7 @@ bool run_as_one_row(const MemoryRef& destination, Index count, const Fused& valu
     gather(in, memory, destination.sizes);
     *next++ = {pointer_to(in), 0, true, 0};
   }
-  code.map({.term = value.term.data(),
+  code.map({.scalars = value.scalars.data(),
             .operands = operands.data(),
             .out = pointer_to(out),
             .out_row_stride = 0,
@@ -63,7 +63,7 @@ bool run_as_one_row(const MemoryRef& destination, Index count, const Fused& valu
 }
 
 [[gnu::noinline]] bool sweep_directly(const MemoryRef& destination, bool dense,
-                                      const Fused& value) {
+                                      const FormulaRef& value) {
   const Extents sizes = destination.sizes;
   const Layout written = layout_of(destination);
   if (!dense && may_overlap_itself(written)) return false;
@@ -71,7 +71,7 @@ bool run_as_one_row(const MemoryRef& destination, Index count, const Fused& valu
   nest.arrays = 1;
   nest.data[0] = written.data;
   nest.element_bytes[0] = destination.element_bytes;
-  for (const Operand& operand : value.operands) {
+  for (const OperandRef& operand : value.operands) {
     const Layout read = layout_of(operand.memory, sizes);
     if (!coincide(read, written) && may_overlap(read, written)) return false;
     const std::size_t k = nest.arrays++;
@@ -82,18 +82,18 @@ bool run_as_one_row(const MemoryRef& destination, Index count, const Fused& valu
   }
   for (std::size_t axis = 0; axis != sizes.size(); ++axis)
     nest.keep(axis, sizes[axis], written.strides[axis]);
-  sweep(nest, {value.kernel, value.term.data()});
+  sweep(nest, {value.arithmetic->kernel, value.scalars.data()});
   return true;
 }
 
 }  // namespace
 
-bool assign_directly(const MemoryRef& destination, const Fused& value) {
-  for (const Operand& operand : value.operands) {
-    if (operand.lower != nullptr || !operand.moves.empty()) return false;
+bool assign_directly(const MemoryRef& destination, const FormulaRef& value) {
+  for (const OperandRef& operand : value.operands) {
+    if (operand.node != nullptr) return false;
   }
   const Index count = dense_count(destination.sizes, destination.strides);
-  return (value.kernel != nullptr && run_as_one_row(destination, count, value)) ||
+  return (value.arithmetic->kernel != nullptr && run_as_one_row(destination, count, value)) ||
          sweep_directly(destination, count != 0, value);
 }
 

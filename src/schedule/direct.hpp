@@ -2,12 +2,12 @@
 
 // Small assignments, for which a graph and a schedule would cost more than the work.
 
-#include <pleat/plan/table.hpp>
+#include <pleat/graph/node.hpp>
 
 namespace pleat::detail {
 
 /// Runs a kernel whose operands are all plain memory. Returns false, having written nothing, if
 /// they are not or if anything may overlap. The destination is not empty.
-bool assign_directly(const MemoryRef& destination, const Fused& value);
+bool assign_directly(const MemoryRef& destination, const FormulaRef& value);
 
 }  // namespace pleat::detail

@@ -41,8 +41,8 @@ int Schedule::count_threads() {
 }
 
 void Schedule::run(Tape* tape) {
-  std::pmr::memory_resource& arena = graph_.arena();
-  std::pmr::vector<std::shared_ptr<void>> temporaries(&arena);
+  std::pmr::memory_resource& arena = pipeline_.arena();
+  std::pmr::vector<Owner> temporaries(&arena);
   std::pmr::vector<Entry*> heads(&arena);
   Index bytes = 0;
   std::size_t slot_count = 0;
@@ -65,7 +65,8 @@ void Schedule::run(Tape* tape) {
   std::pmr::vector<Worker> workers(&arena);
   workers.reserve(threads);
   const std::size_t all_bytes = threads * static_cast<std::size_t>(bytes);
-  const Address scratch = all_bytes == 0 ? 0 : address_of(graph_.allocate(all_bytes, cache_line));
+  const Address scratch =
+      all_bytes == 0 ? 0 : address_of(pipeline_.allocate(all_bytes, cache_line));
   for (std::size_t thread = 0; thread != threads; ++thread) {
     workers.emplace_back(shared, thread, std::span(slots).subspan(thread * slot_count, slot_count),
                          advance(scratch, static_cast<Index>(thread), bytes));

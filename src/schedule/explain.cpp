@@ -3,8 +3,8 @@
 #include <ostream>
 #include <ranges>
 
-#include "graph/body.hpp"
 #include "loops/target_names.hpp"
+#include "run/body.hpp"
 #include "schedule/graphviz.hpp"
 #include "schedule/outputs.hpp"
 #include "schedule/traffic.hpp"
@@ -44,7 +44,7 @@ Explanation explain_constant_nest(const NestSummary& nest) {
       elements[k] *= loop[k + 1] == 0 ? 1 : loop[0];
   }
   for (const Index count : elements) result.bytes_moved += count * nest.element_bytes;
-  const std::string formula = describe_formula(nest.formula, nullptr);
+  const std::string formula = describe_formula(nest.tokens, nullptr);
   result.text += margin + formula + describe_lanes(nest.lanes, nest.scalar_function) + '\n';
   result.graphviz = "digraph plan {\n  s0 [label=\"inlined\\n" + formula + "\", shape=box];\n}\n";
   return result;

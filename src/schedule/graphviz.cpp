@@ -1,6 +1,6 @@
 #include "schedule/graphviz.hpp"
 
-#include "graph/body.hpp"
+#include "run/body.hpp"
 #include "support/text.hpp"
 
 namespace pleat::detail {
@@ -15,7 +15,7 @@ std::string graphviz_of(Schedule& schedule) {
     std::string label = join_phrases({stage.name, " ", stage.sizes});
     if (stage.body != nullptr && stage.body->operation.kernel != nullptr) {
       const Operation& operation = stage.body->operation;
-      label += "\\n" + describe_formula(operation.kernel->formula, operation.reducer);
+      label += "\\n" + describe_formula(operation.kernel->tokens, operation.reducer);
     }
     if (entry->stored != nullptr) label += join_phrases({"\\nstored, as ", entry->stored});
     dot += join_phrases({"  s", entry->place, " [label=\"", label.c_str(), "\"",

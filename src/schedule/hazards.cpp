@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "graph/body.hpp"
+#include "run/body.hpp"
 
 namespace pleat::detail {
 namespace {

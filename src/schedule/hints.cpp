@@ -1,5 +1,5 @@
 #include <ostream>
-#include <pleat/plan/hints.hpp>
+#include <pleat/run/hints.hpp>
 
 namespace pleat {
 namespace {

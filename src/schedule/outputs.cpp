@@ -1,7 +1,10 @@
 #include "schedule/outputs.hpp"
 
+#include <pleat/geometry/broadcast.hpp>
+#include <pleat/graph/gradient.hpp>
+
 #include "schedule/hazards.hpp"
-#include "stages/build.hpp"
+#include "stages/lower.hpp"
 #include "support/target.hpp"
 
 namespace pleat::detail {
@@ -26,16 +29,19 @@ void require_apart(std::span<const Output> outputs) {
   }
 }
 
-void with_joint_schedule(Graph& graph, std::span<const Output> outputs, const Choices& choices,
-                         UseSchedule use) {
+void with_joint_schedule(Pipeline& pipeline, std::span<const Output> outputs,
+                         const Choices& choices, UseSchedule use) {
   require_apart(outputs);
-  const auto targets = graph.array<Target>(outputs.size());
+  const auto targets = pipeline.array<Target>(outputs.size());
+  Lowering lowering(pipeline);
+  for (const Output& output : outputs) lowering.expect(output.value);
   std::size_t count = 0;
   const auto add = [&](const Output& output) {
     const MemoryRef& destination = output.destination;
     if (volume(destination.sizes) == 0) return;
     Target& target = targets[count++];
-    target = {&stage_of(graph, add_map(graph, output.value)), checked_placement(destination)};
+    target = {&stage_of(pipeline, lowering.result(output.value, destination.sizes)),
+              checked_placement(destination)};
     target.to.stream = is_worth_streaming(*target.stage, std::ssize(outputs));
   };
   const Output& leader = leading_output(outputs);
@@ -45,16 +51,23 @@ void with_joint_schedule(Graph& graph, std::span<const Output> outputs, const Ch
   }
   Placement to = targets[0].to;
   to.stream = std::ranges::any_of(targets, [](const Target& target) { return target.to.stream; });
-  Schedule schedule(graph, together_stage(graph, targets.first(count)), to, choices);
+  Schedule schedule(pipeline, together_stage(pipeline, targets.first(count)), to, choices);
   for (const Output& output : outputs) {
     if (output.destination.data != nullptr && volume(output.destination.sizes) != 0)
-      avoid_joint_hazards(schedule, layout_of(output.destination), graph.arena());
+      avoid_joint_hazards(schedule, layout_of(output.destination), pipeline.arena());
   }
   schedule.plan();
   use(schedule);
 }
 
 }  // namespace
+
+void check_broadcast(Extents sizes, Extents destination) {
+  if (!broadcasts_to(sizes, destination)) {
+    fail("assign",
+         {"a value of sizes ", sizes, " does not broadcast to the destination's ", destination});
+  }
+}
 
 Placement checked_placement(const MemoryRef& destination) {
   if (volume(destination.sizes) == 0) return {};
@@ -68,31 +81,37 @@ Placement checked_placement(const MemoryRef& destination) {
   return to;
 }
 
-void with_schedule(Graph& graph, const Source& value, const Placement& to, const Choices& choices,
-                   UseSchedule use) {
+void with_schedule(Pipeline& pipeline, const Source& value, const Placement& to,
+                   const Choices& choices, UseSchedule use) {
   const auto attempt = [&](const Source& source) {
     const Stage& root =
-        choices.names_axes() ? stage_of(graph, source) : refined_stage(graph, source);
+        choices.names_axes() ? stage_of(pipeline, source) : refined_stage(pipeline, source);
     Placement refined = refine(to, source.sizes, root.sizes);
     refined.stream = is_worth_streaming(root);
-    Schedule schedule(graph, root, refined, choices);
-    if (to.data != 0 && !avoid_hazards(schedule, refined, graph.arena())) return false;
+    Schedule schedule(pipeline, root, refined, choices);
+    if (to.data != 0 && !avoid_hazards(schedule, refined, pipeline.arena())) return false;
     schedule.plan();
     use(schedule);
     return true;
   };
-  if (!attempt(value)) attempt(stored_copy(graph, value, "the destination overlaps what it reads"));
+  if (!attempt(value))
+    attempt(stored_copy(pipeline, value, "the destination overlaps what it reads"));
 }
 
-void with_schedule(Graph& graph, std::span<const Output> outputs, const Hints& hints,
+void with_schedule(Pipeline& pipeline, std::span<const Output> outputs, const Hints& hints,
                    UseSchedule use) {
+  for (const Output& output : outputs) {
+    check_broadcast(output.value->sizes, output.destination.sizes);
+    Differentiation::check_computable(output.value);
+  }
   const Output& leader = leading_output(outputs);
   const Placement to = checked_placement(leader.destination);
   const Choices choices(hints, leader.destination.sizes, to);
   if (volume(leader.destination.sizes) == 0) return;
   const LevelScope scope(choices.level);
-  if (outputs.size() > 1) return with_joint_schedule(graph, outputs, choices, use);
-  with_schedule(graph, add_map(graph, leader.value), to, choices, use);
+  if (outputs.size() > 1) return with_joint_schedule(pipeline, outputs, choices, use);
+  with_schedule(pipeline, Lowering(pipeline).only_result(leader.value, leader.destination.sizes),
+                to, choices, use);
 }
 
 const Output& leading_output(std::span<const Output> outputs) {

@@ -6,17 +6,18 @@ namespace pleat::detail {
 
 class Recording {
  public:
-  std::shared_ptr<const void> expressions;
-  Graph graph;
-  Tape tape{graph};
+  /// Of the values and the destinations.
+  std::vector<Owner> owners;
+  Pipeline pipeline;
+  Tape tape{pipeline};
   Explanation explanation = explain_nothing();
 };
 
-std::shared_ptr<Recording> record_outputs(std::span<const Output> outputs, const Hints& hints,
-                                          std::shared_ptr<const void> expressions) {
+std::shared_ptr<Recording> record_outputs(std::span<const Output> outputs, const Hints& hints) {
   auto recording = std::make_shared<Recording>();
-  recording->expressions = std::move(expressions);
-  with_schedule(recording->graph, outputs, hints, [&](Schedule& schedule) {
+  for (const Output& output : outputs)
+    recording->owners.insert(recording->owners.end(), {output.value, *output.owner});
+  with_schedule(recording->pipeline, outputs, hints, [&](Schedule& schedule) {
     recording->explanation = schedule.explain();
     recording->tape.use_current_level();
     schedule.run(&recording->tape);

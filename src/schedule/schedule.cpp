@@ -14,14 +14,15 @@ constexpr std::size_t deepest_recursion = 32;
 
 }  // namespace
 
-Schedule::Schedule(Graph& graph, const Stage& root, const Placement& to, const Choices& choices)
-    : graph_(graph),
+Schedule::Schedule(Pipeline& pipeline, const Stage& root, const Placement& to,
+                   const Choices& choices)
+    : pipeline_(pipeline),
       to_(to),
       choices_(choices),
-      entries_(&graph.arena()),
-      order_(&graph.arena()),
-      members_(&graph.arena()),
-      survey_slots_(&graph.arena()) {
+      entries_(&pipeline.arena()),
+      order_(&pipeline.arena()),
+      members_(&pipeline.arena()),
+      survey_slots_(&pipeline.arena()) {
   sort_stages(root);
   trace_footprints();
   members_.reserve(order_.size());

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <pleat/plan/run.hpp>
+#include <pleat/run/assign.hpp>
 #include <vector>
 
-#include "graph/graph.hpp"
-#include "graph/worker.hpp"
+#include "run/source.hpp"
+#include "run/worker.hpp"
 #include "schedule/tasks.hpp"
 
 namespace pleat::detail {
@@ -13,7 +13,7 @@ namespace pleat::detail {
 class Schedule {
  public:
   /// `to` places the root's whole region.
-  Schedule(Graph& graph, const Stage& root, const Placement& to, const Choices& choices);
+  Schedule(Pipeline& pipeline, const Stage& root, const Placement& to, const Choices& choices);
 
   /// Takes all the memory that it needs before it writes anything. With a `tape`, it only
   /// records what it would do.
@@ -53,7 +53,7 @@ class Schedule {
   int count_threads();
   void run_pass(Entry& head, std::span<Worker> workers);
 
-  Graph& graph_;
+  Pipeline& pipeline_;
   Placement to_;
   const Choices& choices_;
   Entries entries_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/worker.hpp"
+#include "run/worker.hpp"
 #include "schedule/choices.hpp"
 
 namespace pleat::detail {

@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include "graph/body.hpp"
+#include "run/body.hpp"
 
 namespace pleat::detail {
 namespace {
 
-struct Read {
+struct ArrayRead {
   Address first;
   Address end;
   /// Counts repeats, as of overlapping windows.
@@ -15,7 +15,7 @@ struct Read {
 };
 
 /// `share` is the part of the body's results that is computed.
-Read read_of(const Link& link, const Body& body, double share) {
+ArrayRead read_of(const Link& link, const Body& body, double share) {
   const Layout layout = link.layout(body.loops);
   double count = 1;
   for (std::size_t i = 0; i != layout.extents.size(); ++i)
@@ -28,7 +28,7 @@ Read read_of(const Link& link, const Body& body, double share) {
 }  // namespace
 
 double bytes_read(std::span<Entry* const> pass, Entries& entries) {
-  std::vector<Read> reads;
+  std::vector<ArrayRead> reads;
   std::set<const Entry*> temporaries;
   double total = 0;
   for (const Entry* entry : pass) {
@@ -44,9 +44,9 @@ double bytes_read(std::span<Entry* const> pass, Entries& entries) {
       if (link.stage == nullptr) reads.push_back(read_of(link, *stage.body, share));
     }
   }
-  std::ranges::sort(reads, {}, &Read::first);
+  std::ranges::sort(reads, {}, &ArrayRead::first);
   for (auto next = reads.begin(); next != reads.end();) {
-    Read array = *next++;
+    ArrayRead array = *next++;
     for (; next != reads.end() && next->first < array.end; ++next)
       array = {array.first, std::max(array.end, next->end), array.bytes + next->bytes};
     total += std::min(array.bytes, static_cast<double>(array.end - array.first));

@@ -2,9 +2,45 @@
 
 // How stages make one another.
 
-#include "graph/body.hpp"
+#include <pleat/geometry/window.hpp>
+
+#include "run/body.hpp"
 
 namespace pleat::detail {
+
+/// A kernel and what it reads.
+struct Call {
+  /// Null where the term is its one operand.
+  const Kernel* kernel;
+  std::span<const std::byte> scalars;
+  /// Each has `sizes`.
+  std::span<const Source*> operands;
+  Extents sizes;
+  Index element_bytes;
+};
+
+const Source& add_map(Pipeline& pipeline, const Call& call);
+/// The same, with each value computed once however often moves repeat it.
+const Source& add_compact_map(Pipeline& pipeline, const Call& call);
+const Source& add_copy(Pipeline& pipeline, const Source& input);
+const Source& add_materialized(Pipeline& pipeline, const Source& input);
+const Source& add_iota(Pipeline& pipeline, Result result);
+const Source& add_reduce(Pipeline& pipeline, const Call& body, Folding folding, AxisSet axes,
+                         Result result);
+const Source& add_merge(Pipeline& pipeline, const Call& body, Folding folding, WindowAxes axes,
+                        Result result);
+const Source& add_locate(Pipeline& pipeline, const Source& input, Folding folding, std::size_t axis,
+                         Result result);
+const Source& add_embed(Pipeline& pipeline, const Source& input, Coordinates source,
+                        const void* fill, Result result);
+const Source& add_join(Pipeline& pipeline, std::span<const Source* const> parts, std::size_t axis,
+                       Result result);
+const Source& add_gather(Pipeline& pipeline, const Source& input, std::size_t axis, Extents indices,
+                         Result result);
+const Source& add_scatter(Pipeline& pipeline, const Source& input, Accumulator type,
+                          std::size_t axis, Extents indices, Result result);
+const Source& add_scan(Pipeline& pipeline, const Source& input, Accumulator type, std::size_t axis,
+                       Result result);
 
 struct BodyRequest {
   Operation operation;
@@ -26,35 +62,35 @@ struct ResolvedBody {
 
 /// Pushes the loops through the moves of every operand. Loops are split where that makes a reshape
 /// affine; a reshape that no split resolves becomes a stage.
-ResolvedBody resolve(Graph& graph, const BodyRequest& request);
+ResolvedBody resolve(Pipeline& pipeline, const BodyRequest& request);
 
-/// The same for a table from the planner, which `folding` folds unless it is null.
-ResolvedBody resolve(Graph& graph, const Fused& fused, const Folding* folding, AxisSet taps,
+/// The same for a call, which `folding` folds unless it is null.
+ResolvedBody resolve(Pipeline& pipeline, const Call& call, const Folding* folding, AxisSet taps,
                      AxisSet unsplittable = 0, std::size_t most_loops = max_axes);
 
 /// A stage that runs `body`, with one axis for each of its output loops.
-Stage& body_stage(Graph& graph, const Body& body, Identity identity, bool costly);
+Stage& body_stage(Pipeline& pipeline, const Body& body, Identity identity, bool costly);
 
 /// A stage with the values of `source`, whose axes may be a finer cut of the source's.
-const Stage& refined_stage(Graph& graph, const Source& source);
+const Stage& refined_stage(Pipeline& pipeline, const Source& source);
 
 /// A stage with the values of `source` and these sizes, each a product of the source's next ones.
-const Stage& regrouped_stage(Graph& graph, const Source& source, Extents sizes);
+const Stage& regrouped_stage(Pipeline& pipeline, const Source& source, Extents sizes);
 
-inline const Stage& stage_of(Graph& graph, const Source& source) {
-  return regrouped_stage(graph, source, source.sizes);
+inline const Stage& stage_of(Pipeline& pipeline, const Source& source) {
+  return regrouped_stage(pipeline, source, source.sizes);
 }
 
 /// Like `stage_of`, for a reader that needs all the values in memory at once.
-const Stage& stored_stage(Graph& graph, const Source& source, const char* reason);
+const Stage& stored_stage(Pipeline& pipeline, const Source& source, const char* reason);
 
 /// The values of `source`, by way of a temporary.
-const Source& stored_copy(Graph& graph, const Source& source, const char* reason);
+const Source& stored_copy(Pipeline& pipeline, const Source& source, const char* reason);
 
 /// A fold over a window along `axis`, in time that hardly depends on the window's size.
-const Stage& sliding_stage(Graph& graph, const Stage& input, const Reducer& reducer,
-                           std::size_t axis, Index size, Index step, Identity identity,
-                           bool costly);
+const Stage& long_window_stage(Pipeline& pipeline, const Stage& input, const Reducer& reducer,
+                               std::size_t axis, Index size, Index step, Identity identity,
+                               bool costly);
 
 /// A stage, and where the whole of it goes.
 struct Target {
@@ -63,7 +99,7 @@ struct Target {
 };
 
 /// Writes every target, in the tiles of the first. It leaves alone the placement that it is given.
-const Stage& together_stage(Graph& graph, std::span<const Target> targets);
+const Stage& together_stage(Pipeline& pipeline, std::span<const Target> targets);
 
 /// For each of `fine`, the axis of `coarse` of which it is a part. False if the cuts disagree.
 bool match_axes(Extents coarse, Extents fine, std::span<std::size_t> owners);

@@ -1,7 +1,7 @@
 // Padding with a value, and the adjoint of every selection: the input lands on a lattice in the
 // result, and all other cells get one value.
 
-#include "graph/worker.hpp"
+#include "run/worker.hpp"
 #include "stages/build.hpp"
 
 namespace pleat::detail {
@@ -9,12 +9,12 @@ namespace {
 
 class EmbedStage final : public Stage {
  public:
-  EmbedStage(Graph& graph, const Stage& input, std::span<const Coordinate> coordinates,
+  EmbedStage(Pipeline& pipeline, const Stage& input, std::span<const Coordinate> coordinates,
              const void* value, Result result)
-      : Stage("pad", graph.keep(result), input.element_bytes),
+      : Stage("pad", pipeline.keep(result), input.element_bytes),
         input_{&input, false},
-        coordinates_(graph.keep(coordinates)),
-        value_(graph.keep_bytes(value, static_cast<std::size_t>(input.element_bytes))) {
+        coordinates_(pipeline.keep(coordinates)),
+        value_(pipeline.keep_bytes(value, static_cast<std::size_t>(input.element_bytes))) {
     AxisSet used = 0;
     for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
       Coordinate& c = coordinates_[axis];
@@ -106,26 +106,26 @@ class EmbedStage final : public Stage {
 };
 
 /// The move that undoes a selection which leaves out nothing.
-const Source& inverse(Graph& graph, const Source& input, std::span<const Coordinate> source,
+const Source& inverse(Pipeline& pipeline, const Source& input, std::span<const Coordinate> source,
                       Extents sizes) {
   std::array<Coordinate, max_axes> back{};
   for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
     const Coordinate& c = source[axis];
     if (sizes[axis] != 1) back[c.axis] = along(axis, c.origin, c.step);
   }
-  return add_move(graph, input,
-                  {MoveRef::Kind::affine, sizes, std::span(back).first(input.sizes.size())});
+  return add_move(pipeline, input, {sizes, std::span(back).first(input.sizes.size())});
 }
 
 }  // namespace
 
-const Source& add_embed(Graph& graph, const Source& input, std::span<const Coordinate> source,
+const Source& add_embed(Pipeline& pipeline, const Source& input, std::span<const Coordinate> source,
                         const void* fill, Result result) {
-  if (input.empty()) return graph.constant(fill, input.element_bytes, result.sizes);
+  if (input.empty()) return pipeline.constant(fill, input.element_bytes, result.sizes);
   if (volume(input.sizes) == volume(result.sizes))
-    return inverse(graph, input, source, result.sizes);
-  return graph.source(graph.make<EmbedStage>(graph, stage_of(graph, input), source, fill, result),
-                      result.sizes);
+    return inverse(pipeline, input, source, result.sizes);
+  return pipeline.source(
+      pipeline.make<EmbedStage>(pipeline, stage_of(pipeline, input), source, fill, result),
+      result.sizes);
 }
 
 }  // namespace pleat::detail

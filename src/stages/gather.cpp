@@ -1,6 +1,6 @@
 // `index_select` and its adjoint.
 
-#include "graph/worker.hpp"
+#include "run/worker.hpp"
 #include "stages/build.hpp"
 #include "stages/lines.hpp"
 
@@ -17,8 +17,9 @@ Region selected_box(const Region& region, std::size_t axis, Extents indices) {
 /// Selects from a lazy input by computing each slice where it goes.
 class PickStage final : public Stage {
  public:
-  PickStage(Graph& graph, const Stage& input, std::size_t axis, Extents indices, Result result)
-      : Stage("index_select", graph.keep(result), input.element_bytes),
+  PickStage(Pipeline& pipeline, const Stage& input, std::size_t axis, Extents indices,
+            Result result)
+      : Stage("index_select", pipeline.keep(result), input.element_bytes),
         input_{&input, false},
         axis_(axis),
         indices_(indices) {
@@ -66,10 +67,10 @@ class IndexedStage : public Stage {
   }
 
  protected:
-  IndexedStage(const char* what, Graph& graph, const Source& input, std::size_t axis,
+  IndexedStage(const char* what, Pipeline& pipeline, const Source& input, std::size_t axis,
                Extents indices, Result result)
-      : Stage(what, graph.keep(result), input.element_bytes),
-        input_{&stored_stage(graph, input, "it is read in the order of the indices"), false},
+      : Stage(what, pipeline.keep(result), input.element_bytes),
+        input_{&stored_stage(pipeline, input, "it is read in the order of the indices"), false},
         axis_(axis),
         indices_(indices) {
     set_inputs({&input_, 1});
@@ -89,8 +90,9 @@ class IndexedStage : public Stage {
 
 class GatherStage final : public IndexedStage {
  public:
-  GatherStage(Graph& graph, const Source& input, std::size_t axis, Extents indices, Result result)
-      : IndexedStage("index_select", graph, input, axis, indices, result) {}
+  GatherStage(Pipeline& pipeline, const Source& input, std::size_t axis, Extents indices,
+              Result result)
+      : IndexedStage("index_select", pipeline, input, axis, indices, result) {}
 
   Region footprint(std::size_t /*input*/, const Region& region) const override {
     return selected_box(region, axis_, indices_);
@@ -127,9 +129,9 @@ class GatherStage final : public IndexedStage {
 
 class ScatterStage final : public IndexedStage {
  public:
-  ScatterStage(Graph& graph, const Source& input, Accumulator type, std::size_t axis,
+  ScatterStage(Pipeline& pipeline, const Source& input, Accumulator type, std::size_t axis,
                Extents indices, Result result)
-      : IndexedStage("scatter", graph, input, axis, indices, result), type_(type) {
+      : IndexedStage("scatter", pipeline, input, axis, indices, result), type_(type) {
     indivisible = axis_bit(axis);
     must_store = "any index may add to any element";
     lane_by_lane = "two lanes may add to one element";
@@ -163,24 +165,26 @@ class ScatterStage final : public IndexedStage {
 
 }  // namespace
 
-const Source& add_gather(Graph& graph, const Source& input, std::size_t axis, Extents indices,
+const Source& add_gather(Pipeline& pipeline, const Source& input, std::size_t axis, Extents indices,
                          Result result) {
-  if (volume(result.sizes) == 0) return graph.empty(input.element_bytes, result.sizes);
+  if (volume(result.sizes) == 0) return pipeline.empty(input.element_bytes, result.sizes);
   if (input.kind != Source::Kind::memory && is_sparse(input, axis, indices, result.sizes)) {
-    return graph.source(graph.make<PickStage>(graph, stage_of(graph, input), axis, indices, result),
-                        result.sizes);
+    return pipeline.source(
+        pipeline.make<PickStage>(pipeline, stage_of(pipeline, input), axis, indices, result),
+        result.sizes);
   }
-  return graph.source(graph.make<GatherStage>(graph, input, axis, indices, result), result.sizes);
+  return pipeline.source(pipeline.make<GatherStage>(pipeline, input, axis, indices, result),
+                         result.sizes);
 }
 
-const Source& add_scatter(Graph& graph, const Source& input, Accumulator type, std::size_t axis,
-                          Extents indices, Result result) {
+const Source& add_scatter(Pipeline& pipeline, const Source& input, Accumulator type,
+                          std::size_t axis, Extents indices, Result result) {
   if (input.empty()) {
-    return graph.constant(reducer_for({FoldKind::sum, type}).identity, input.element_bytes,
-                          result.sizes);
+    return pipeline.constant(reducer_for({FoldKind::sum, type}).identity, input.element_bytes,
+                             result.sizes);
   }
-  return graph.source(graph.make<ScatterStage>(graph, input, type, axis, indices, result),
-                      result.sizes);
+  return pipeline.source(pipeline.make<ScatterStage>(pipeline, input, type, axis, indices, result),
+                         result.sizes);
 }
 
 }  // namespace pleat::detail

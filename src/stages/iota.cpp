@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "graph/worker.hpp"
+#include "run/worker.hpp"
 #include "stages/build.hpp"
 
 namespace pleat::detail {
@@ -8,7 +8,8 @@ namespace {
 
 class IotaStage final : public Stage {
  public:
-  IotaStage(Graph& graph, Result result) : Stage("arange", graph.keep(result), bytes_of<Index>) {}
+  IotaStage(Pipeline& pipeline, Result result)
+      : Stage("arange", pipeline.keep(result), bytes_of<Index>) {}
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     worker.perform(
@@ -23,9 +24,9 @@ class IotaStage final : public Stage {
 
 }  // namespace
 
-const Source& add_iota(Graph& graph, Result result) {
-  if (result.sizes[0] == 0) return graph.empty(bytes_of<Index>, result.sizes);
-  return graph.source(graph.make<IotaStage>(graph, result), result.sizes);
+const Source& add_iota(Pipeline& pipeline, Result result) {
+  if (result.sizes[0] == 0) return pipeline.empty(bytes_of<Index>, result.sizes);
+  return pipeline.source(pipeline.make<IotaStage>(pipeline, result), result.sizes);
 }
 
 }  // namespace pleat::detail

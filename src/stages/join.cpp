@@ -1,6 +1,6 @@
 // `cat`: each part fills its own piece of the destination.
 
-#include "graph/worker.hpp"
+#include "run/worker.hpp"
 #include "stages/build.hpp"
 
 namespace pleat::detail {
@@ -8,10 +8,10 @@ namespace {
 
 class JoinStage final : public Stage {
  public:
-  JoinStage(Graph& graph, std::span<const Input> parts, std::size_t axis, Result result)
-      : Stage("join", graph.keep(result), parts[0].stage->element_bytes),
+  JoinStage(Pipeline& pipeline, std::span<const Input> parts, std::size_t axis, Result result)
+      : Stage("join", pipeline.keep(result), parts[0].stage->element_bytes),
         axis_(axis),
-        starts_(graph.array<Index>(parts.size() + 1)) {
+        starts_(pipeline.array<Index>(parts.size() + 1)) {
     for (std::size_t i = 0; i != parts.size(); ++i) {
       const Stage& part = *parts[i].stage;
       starts_[i + 1] = starts_[i] + part.sizes[axis];
@@ -74,17 +74,17 @@ class JoinStage final : public Stage {
 
 }  // namespace
 
-const Source& add_join(Graph& graph, std::span<const Source* const> parts, std::size_t axis,
+const Source& add_join(Pipeline& pipeline, std::span<const Source* const> parts, std::size_t axis,
                        Result result) {
-  if (volume(result.sizes) == 0) return graph.empty(parts[0]->element_bytes, result.sizes);
-  const auto inputs = graph.array<Input>(parts.size());
+  if (volume(result.sizes) == 0) return pipeline.empty(parts[0]->element_bytes, result.sizes);
+  const auto inputs = pipeline.array<Input>(parts.size());
   std::size_t count = 0;
   for (const Source* part : parts) {
     if (part->sizes[axis] == result.sizes[axis]) return *part;
-    if (!part->empty()) inputs[count++] = {&stage_of(graph, *part), false};
+    if (!part->empty()) inputs[count++] = {&stage_of(pipeline, *part), false};
   }
-  return graph.source(graph.make<JoinStage>(graph, inputs.first(count), axis, result),
-                      result.sizes);
+  return pipeline.source(pipeline.make<JoinStage>(pipeline, inputs.first(count), axis, result),
+                         result.sizes);
 }
 
 }  // namespace pleat::detail

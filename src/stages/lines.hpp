@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "graph/region.hpp"
 #include "loops/copy.hpp"
+#include "run/region.hpp"
 
 namespace pleat::detail {
 

@@ -2,7 +2,7 @@
 // cache: for its extreme, and for the first index that holds it. Chunks go from last to first, so a
 // match in an earlier one replaces any found before.
 
-#include "graph/worker.hpp"
+#include "run/worker.hpp"
 #include "stages/build.hpp"
 
 namespace pleat::detail {
@@ -10,13 +10,13 @@ namespace {
 
 class LocateStage final : public Stage {
  public:
-  LocateStage(Graph& graph, const Stage& input, const Stage& positions, Folding folding,
+  LocateStage(Pipeline& pipeline, const Stage& input, const Stage& positions, Folding folding,
               std::size_t axis, Identity id)
       : Stage("locate extreme", {id, {}}, bytes_of<Index>),
         inputs_{{{&positions, true}, {&input, true}}},
         folding_(folding),
         axis_(axis) {
-    const auto results = graph.keep(input.sizes);
+    const auto results = pipeline.keep(input.sizes);
     results[axis] = 1;
     sizes = results;
     grain = input.grain;
@@ -83,7 +83,7 @@ class LocateStage final : public Stage {
                           : Loop{chunk.extent[a],
                                  {to.stride[a], values.stride[a], extremes.stride[a], 0}});
     }
-    worker.sweep(nest, {&first_match_kernel(folding_.type), first_match_term(folding_.type),
+    worker.sweep(nest, {&first_match_kernel(folding_.type), &max_index,
                         &reducer_for({FoldKind::minimum, Accumulator::int64}), accumulate});
   }
 
@@ -94,13 +94,14 @@ class LocateStage final : public Stage {
 
 }  // namespace
 
-const Source& add_locate(Graph& graph, const Source& input, Folding folding, std::size_t axis,
+const Source& add_locate(Pipeline& pipeline, const Source& input, Folding folding, std::size_t axis,
                          Result result) {
-  if (input.empty()) return graph.empty(bytes_of<Index>, result.sizes);
-  const Source& positions = add_iota(graph, {fresh_identity(), input.sizes.subspan(axis, 1)});
-  return graph.source(graph.make<LocateStage>(graph, stage_of(graph, input), *positions.stage,
-                                              folding, axis, result.identity),
-                      result.sizes);
+  if (input.empty()) return pipeline.empty(bytes_of<Index>, result.sizes);
+  const Source& positions = add_iota(pipeline, {fresh_identity(), input.sizes.subspan(axis, 1)});
+  return pipeline.source(
+      pipeline.make<LocateStage>(pipeline, stage_of(pipeline, input), *positions.stage, folding,
+                                 axis, result.identity),
+      result.sizes);
 }
 
 }  // namespace pleat::detail

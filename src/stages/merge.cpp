@@ -1,7 +1,7 @@
 // `col2im` and its kin. A tile is cut into boxes in which every tap exists, so there is no bounds
 // test per element and threads need no atomics.
 
-#include "graph/run_body.hpp"
+#include "run/run_body.hpp"
 #include "stages/build.hpp"
 #include "stages/phases.hpp"
 
@@ -18,14 +18,14 @@ constexpr Index least_row_to_border = 64;
 
 class MergeStage final : public Stage {
  public:
-  MergeStage(Graph& graph, const ResolvedBody& resolved, std::span<const WindowAxis> windows,
+  MergeStage(Pipeline& pipeline, const ResolvedBody& resolved, std::span<const WindowAxis> windows,
              Result result)
       : Stage("merge windows", {result.identity, {}}, resolved.body.element_bytes),
         taps_(resolved.body),
         count_(windows.size()) {
-    taps_.analyse(graph);
+    taps_.analyse(pipeline);
     body = &taps_;
-    const auto extents = graph.keep(taps_.output_sizes());
+    const auto extents = pipeline.keep(taps_.output_sizes());
     grain = taps_.grain;
     grain.whole &= first_axes(taps_.outputs);
     for (std::size_t k = 0; k != count_; ++k) {
@@ -38,15 +38,17 @@ class MergeStage final : public Stage {
       reads *= static_cast<double>(phases_[k].round_count());
     }
     sizes = extents;
-    // Counting the windows over a cell reads nothing, and is cheap enough to repeat.
-    costly = !taps_.links.empty();
+    // Counting the windows over a cell reads one value, and is cheap enough to repeat.
+    costly = std::ranges::any_of(taps_.links, [](const Link& link) {
+      return link.stage != nullptr || link.forms[0].step != Axes{};
+    });
     frames = 3;
     largest_read = taps_.largest_read;
-    set_inputs(taps_.inputs(graph));
+    set_inputs(taps_.inputs(pipeline));
     reads = static_cast<double>(taps_.taps());
     computes_taps_ =
         std::ranges::any_of(inputs, [](const Input& input) { return input.stage->holds_costly; });
-    substitute(graph);
+    substitute(pipeline);
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
@@ -112,8 +114,8 @@ class MergeStage final : public Stage {
   }
 
   /// Rewrites the loops `(block..., tap...)` as `(q..., phase..., round...)`.
-  void substitute(Graph& graph) {
-    gather_ = taps_.clone(graph);
+  void substitute(Pipeline& pipeline) {
+    gather_ = taps_.clone(pipeline);
     gather_.outputs += count_;
     gather_.loops.rank += count_;
     for (std::size_t k = 0; k != count_; ++k) {
@@ -297,17 +299,17 @@ class MergeStage final : public Stage {
 
 }  // namespace
 
-const Source& add_merge(Graph& graph, const Fused& body, Folding folding,
+const Source& add_merge(Pipeline& pipeline, const Call& body, Folding folding,
                         std::span<const WindowAxis> axes, Result result) {
   if (volume(body.sizes) == 0 || volume(result.sizes) == 0) {
-    return graph.constant(reducer_for(folding).identity, body.element_bytes, result.sizes);
+    return pipeline.constant(reducer_for(folding).identity, body.element_bytes, result.sizes);
   }
   const AxisSet taps = first_axes(body.sizes.size()) & ~first_axes(result.sizes.size());
   AxisSet windowed = taps;
   for (const WindowAxis& window : axes) windowed |= axis_bit(window.axis);
   const ResolvedBody resolved =
-      resolve(graph, body, &folding, taps, windowed, max_axes - axes.size());
-  return graph.source(graph.make<MergeStage>(graph, resolved, axes, result), result.sizes);
+      resolve(pipeline, body, &folding, taps, windowed, max_axes - axes.size());
+  return pipeline.source(pipeline.make<MergeStage>(pipeline, resolved, axes, result), result.sizes);
 }
 
 }  // namespace pleat::detail

@@ -1,7 +1,7 @@
 // The stage behind a reshape that no split of the loops makes affine. Each of its axes is a run of
 // its input's, and a range of such an axis is a few boxes of the input.
 
-#include "graph/worker.hpp"
+#include "run/worker.hpp"
 #include "stages/build.hpp"
 
 namespace pleat::detail {
@@ -9,8 +9,8 @@ namespace {
 
 class RegroupStage final : public Stage {
  public:
-  RegroupStage(Graph& graph, const Stage& input, Extents groups)
-      : Stage("reshape", {fresh_identity(), graph.keep(groups)}, input.element_bytes),
+  RegroupStage(Pipeline& pipeline, const Stage& input, Extents groups)
+      : Stage("reshape", {fresh_identity(), pipeline.keep(groups)}, input.element_bytes),
         input_{&input, false} {
     match_axes(sizes, input.sizes, owner_);
     Axes run = filled<max_axes>(1);
@@ -117,10 +117,11 @@ Placement refine(const Placement& to, Extents coarse, Extents fine) {
   return refined;
 }
 
-const Stage& regrouped_stage(Graph& graph, const Source& source, Extents sizes) {
-  const Stage& stage = refined_stage(graph, source);
-  return std::ranges::equal(stage.sizes, sizes) ? stage
-                                                : graph.make<RegroupStage>(graph, stage, sizes);
+const Stage& regrouped_stage(Pipeline& pipeline, const Source& source, Extents sizes) {
+  const Stage& stage = refined_stage(pipeline, source);
+  return std::ranges::equal(stage.sizes, sizes)
+             ? stage
+             : pipeline.make<RegroupStage>(pipeline, stage, sizes);
 }
 
 }  // namespace pleat::detail

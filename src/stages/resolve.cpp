@@ -11,7 +11,7 @@ struct Split {
 };
 
 /// The coordinates of one source, as forms over the loops.
-struct Coordinates {
+struct Position {
   std::size_t rank = 0;
   std::array<Form, max_axes> forms;
 
@@ -20,7 +20,8 @@ struct Coordinates {
 
 class Resolver {
  public:
-  Resolver(Graph& graph, const BodyRequest& request) : graph_(graph), request_(request) {
+  Resolver(Pipeline& pipeline, const BodyRequest& request)
+      : pipeline_(pipeline), request_(request) {
     for (const bool taps : {false, true}) {
       for (std::size_t axis = 0; axis != request.sizes.size(); ++axis) {
         if (contains(request.taps, axis) == taps) loops_[count_++] = {axis, request.sizes[axis], 1};
@@ -41,7 +42,7 @@ class Resolver {
       result.loop_of_axis[loops_[i].axis] = i;
       if (!contains(request_.taps, loops_[i].axis)) ++body.outputs;
     }
-    body.links = graph_.array<Link>(request_.operands.size());
+    body.links = pipeline_.array<Link>(request_.operands.size());
     for (std::size_t k = 0; k != body.links.size(); ++k)
       body.links[k] = link_to(*request_.operands[k]);
     return result;
@@ -56,7 +57,7 @@ class Resolver {
   };
 
   /// Follows moves down from `source`, as far as they stay affine.
-  const Source& descend(const Source& source, Coordinates& at) {
+  const Source& descend(const Source& source, Position& at) {
     at.rank = 0;
     for (std::size_t axis = 0; axis != source.sizes.size(); ++axis) at.append();
     for (std::size_t i = 0; i != count_; ++i) {
@@ -77,7 +78,7 @@ class Resolver {
     return *layer;
   }
 
-  void move(const Source& layer, const Coordinates& at) {
+  void move(const Source& layer, const Position& at) {
     for (const Coordinate& c : layer.coordinates) {
       Form& form = below_.append();
       form.origin = c.origin;
@@ -89,7 +90,7 @@ class Resolver {
   /// Calls `visit(flat, extents)` for each least run of the input's axes that holds as many
   /// elements as a run of the result's, where `flat` is the position within both.
   template <class Visit>
-  bool for_each_group(const Source& layer, const Coordinates& at, const Visit& visit) const {
+  bool for_each_group(const Source& layer, const Position& at, const Visit& visit) const {
     const Extents inner = layer.input->sizes;
     for (std::size_t first = 0, end = 0, outer = 0; first != inner.size(); first = end) {
       Form flat;
@@ -108,7 +109,7 @@ class Resolver {
     return true;
   }
 
-  bool reshape(const Source& layer, const Coordinates& at) {
+  bool reshape(const Source& layer, const Position& at) {
     return for_each_group(layer, at, [this](Form flat, Extents extents) {
       const std::size_t first = below_.rank;
       below_.rank += extents.size();
@@ -160,10 +161,10 @@ class Resolver {
       Form address{static_cast<Index>(end.data)};
       for (std::size_t axis = 0; axis != at_.rank; ++axis)
         address.add(at_.forms[axis], end.strides[axis], count_);
-      return {nullptr, end.element_bytes, graph_.keep(std::span(&address, 1))};
+      return {nullptr, end.element_bytes, pipeline_.keep(std::span(&address, 1))};
     }
     if (end.kind == Source::Kind::stage) {
-      return {end.stage, end.element_bytes, graph_.keep(std::span(at_.forms).first(at_.rank))};
+      return {end.stage, end.element_bytes, pipeline_.keep(std::span(at_.forms).first(at_.rank))};
     }
     Axes sizes{};
     below_.rank = 0;
@@ -172,44 +173,37 @@ class Resolver {
       below_.append() = flat;
       return true;
     });
-    const auto forms = graph_.keep(std::span(below_.forms).first(below_.rank));
-    return {&regrouped_stage(graph_, *end.input, {sizes.data(), forms.size()}), end.element_bytes,
-            forms};
+    const auto forms = pipeline_.keep(std::span(below_.forms).first(below_.rank));
+    return {&regrouped_stage(pipeline_, *end.input, {sizes.data(), forms.size()}),
+            end.element_bytes, forms};
   }
 
-  Graph& graph_;
+  Pipeline& pipeline_;
   const BodyRequest& request_;
   std::array<AxisLoop, max_axes> loops_{};
   std::size_t count_ = 0;
   std::optional<Split> wanted_;
-  Coordinates at_;
-  Coordinates below_;
+  Position at_;
+  Position below_;
 };
 
 }  // namespace
 
-ResolvedBody resolve(Graph& graph, const BodyRequest& request) {
-  return Resolver(graph, request).run();
+ResolvedBody resolve(Pipeline& pipeline, const BodyRequest& request) {
+  return Resolver(pipeline, request).run();
 }
 
-ResolvedBody resolve(Graph& graph, const Fused& fused, const Folding* folding, AxisSet taps,
+ResolvedBody resolve(Pipeline& pipeline, const Call& call, const Folding* folding, AxisSet taps,
                      AxisSet unsplittable, std::size_t most_loops) {
-  std::array<const Source*, max_operands> operands{};
-  for (std::size_t k = 0; k != fused.operands.size(); ++k) {
-    operands[k] = &graph.operand(fused.operands[k], fused.sizes);
-  }
-  Operation operation{fused.kernel, graph.keep_bytes(fused.term.data(), fused.term.size())};
-  const bool contracts = fused.kernel == nullptr && fused.operands.size() == 2;
+  Operation operation{call.kernel, pipeline.keep_bytes(call.scalars.data(), call.scalars.size())};
   if (folding != nullptr) {
     operation.reducer = &reducer_for(*folding);
-    if (fused.kernel == nullptr) {
-      operation.kernel = contracts ? &product_kernel(folding->type) : &operation.reducer->bare;
-    }
+    if (call.kernel == nullptr) operation.kernel = &operation.reducer->bare;
   }
-  ResolvedBody result = resolve(
-      graph, {operation, fused.element_bytes, std::span(operands).first(fused.operands.size()),
-              fused.sizes, taps, unsplittable, most_loops});
-  result.body.contracts = contracts;
+  ResolvedBody result = resolve(pipeline, {operation, call.element_bytes, call.operands, call.sizes,
+                                           taps, unsplittable, most_loops});
+  result.body.contracts = folding != nullptr && (call.kernel == float_product.kernel ||
+                                                 call.kernel == double_product.kernel);
   return result;
 }
 

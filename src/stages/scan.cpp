@@ -1,6 +1,6 @@
 // `cumsum`: the input is written to the destination, and summed there in double precision.
 
-#include "graph/worker.hpp"
+#include "run/worker.hpp"
 #include "stages/build.hpp"
 #include "stages/lines.hpp"
 
@@ -29,8 +29,9 @@ void scan_lines(const Lines& lines, Index length, Index stride) {
 
 class ScanStage final : public Stage {
  public:
-  ScanStage(Graph& graph, const Stage& input, Accumulator type, std::size_t axis, Result result)
-      : Stage("cumsum", graph.keep(result), input.element_bytes),
+  ScanStage(Pipeline& pipeline, const Stage& input, Accumulator type, std::size_t axis,
+            Result result)
+      : Stage("cumsum", pipeline.keep(result), input.element_bytes),
         input_{&input, false},
         type_(type),
         axis_(axis) {
@@ -64,11 +65,12 @@ class ScanStage final : public Stage {
 
 }  // namespace
 
-const Source& add_scan(Graph& graph, const Source& input, Accumulator type, std::size_t axis,
+const Source& add_scan(Pipeline& pipeline, const Source& input, Accumulator type, std::size_t axis,
                        Result result) {
   if (input.empty()) return input;
-  return graph.source(graph.make<ScanStage>(graph, stage_of(graph, input), type, axis, result),
-                      result.sizes);
+  return pipeline.source(
+      pipeline.make<ScanStage>(pipeline, stage_of(pipeline, input), type, axis, result),
+      result.sizes);
 }
 
 }  // namespace pleat::detail

@@ -1,8 +1,8 @@
 // Several results in one pass. Each tile of the largest stands for the same share of every other,
 // so what they have in common is still in the cache when the next one reads it.
 
-#include "graph/body.hpp"
-#include "graph/worker.hpp"
+#include "run/body.hpp"
+#include "run/worker.hpp"
 #include "stages/build.hpp"
 
 namespace pleat::detail {
@@ -10,11 +10,11 @@ namespace {
 
 class TogetherStage final : public Stage {
  public:
-  TogetherStage(Graph& graph, std::span<const Target> targets)
+  TogetherStage(Pipeline& pipeline, std::span<const Target> targets)
       : Stage("together", {fresh_identity(), targets[0].stage->sizes},
               targets[0].stage->element_bytes),
-        targets_(graph.keep(targets)) {
-    const auto all = graph.array<Input>(targets.size());
+        targets_(pipeline.keep(targets)) {
+    const auto all = pipeline.array<Input>(targets.size());
     for (std::size_t i = 0; i != targets.size(); ++i) {
       const Stage& stage = *targets[i].stage;
       all[i] = {&stage, true};
@@ -112,8 +112,8 @@ class TogetherStage final : public Stage {
 
 }  // namespace
 
-const Stage& together_stage(Graph& graph, std::span<const Target> targets) {
-  return graph.make<TogetherStage>(graph, targets);
+const Stage& together_stage(Pipeline& pipeline, std::span<const Target> targets) {
+  return pipeline.make<TogetherStage>(pipeline, targets);
 }
 
 }  // namespace pleat::detail

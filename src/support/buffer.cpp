@@ -8,7 +8,7 @@
 namespace pleat::detail {
 namespace {
 
-constexpr std::align_val_t cache_line{64};
+constexpr std::align_val_t buffer_alignment{64};
 
 /// Strided walks over a large array would otherwise miss the TLB at every step.
 void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
@@ -22,11 +22,12 @@ void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 
 }  // namespace
 
-std::shared_ptr<void> allocate_buffer(Index bytes) {
+Owner allocate_buffer(Index bytes) {
   if (bytes == 0) return nullptr;
-  void* const memory = ::operator new(static_cast<std::size_t>(bytes), cache_line);
+  void* const memory = ::operator new(static_cast<std::size_t>(bytes), buffer_alignment);
   ask_for_huge_pages(memory, static_cast<std::size_t>(bytes));
-  return {memory, [](void* owned) { ::operator delete(owned, cache_line); }};
+  return std::shared_ptr<void>(memory,
+                               [](void* owned) { ::operator delete(owned, buffer_alignment); });
 }
 
 }  // namespace pleat::detail

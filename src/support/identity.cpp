@@ -1,7 +1,6 @@
-// Numbers that no two calls share, on any threads.
+#include "support/identity.hpp"
 
 #include <atomic>
-#include <pleat/plan/table.hpp>
 
 namespace pleat::detail {
 
@@ -12,11 +11,6 @@ Identity fresh_identity() {
   thread_local Identity next = 0;
   if (next % batch == 0) next = taken.fetch_add(batch, std::memory_order_relaxed);
   return next++;
-}
-
-std::uint64_t next_box_number() {
-  static std::atomic<std::uint64_t> count{0};
-  return count.fetch_add(1, std::memory_order_relaxed);
 }
 
 }  // namespace pleat::detail

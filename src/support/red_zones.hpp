@@ -22,8 +22,8 @@ namespace pleat::detail {
 
 inline constexpr Index red_zone_bytes = 64;
 
-inline void add_red_zone(const std::byte* first) {
-  __asan_poison_memory_region(first, red_zone_bytes);
+inline void forbid(std::span<const std::byte> memory) {
+  __asan_poison_memory_region(memory.data(), memory.size());
 }
 
 inline void clear_red_zones(std::span<const std::byte> memory) {
@@ -33,9 +33,11 @@ inline void clear_red_zones(std::span<const std::byte> memory) {
 #else
 
 inline constexpr Index red_zone_bytes = 0;
-inline void add_red_zone(const std::byte* /*first*/) {}
+inline void forbid(std::span<const std::byte> /*memory*/) {}
 inline void clear_red_zones(std::span<const std::byte> /*memory*/) {}
 
 #endif
+
+inline void add_red_zone(const std::byte* first) { forbid({first, red_zone_bytes}); }
 
 }  // namespace pleat::detail

@@ -5,11 +5,12 @@ namespace pleat::detail {
 std::string join_phrases(std::initializer_list<Phrase> phrases) {
   std::string text;
   for (const Phrase& phrase : phrases) {
-    text += phrase.text;
+    if (phrase.kind == Phrase::Kind::text) text += phrase.text;
+    if (phrase.kind == Phrase::Kind::substring) text.append(phrase.text, phrase.size);
     if (phrase.kind == Phrase::Kind::number) text += std::to_string(phrase.number);
     if (phrase.kind != Phrase::Kind::shape) continue;
     text += '(';
-    for (std::size_t axis = 0; axis != phrase.shape.size(); ++axis) {
+    for (std::size_t axis = 0; axis != phrase.size; ++axis) {
       if (axis != 0) text += ", ";
       text += std::to_string(phrase.shape[axis]);
     }

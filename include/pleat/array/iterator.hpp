@@ -4,7 +4,7 @@
 #include <iterator>
 #include <pleat/core/index.hpp>
 
-namespace pleat::detail {
+namespace pleat::detail::types {
 
 /// A random-access iterator over what a `Cursor` can `seek`, `step` to and `read`.
 template <class Cursor>
@@ -87,4 +87,4 @@ struct ElementCursor {
   }
 };
 
-}  // namespace pleat::detail
+}  // namespace pleat::detail::types

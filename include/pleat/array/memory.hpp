@@ -1,9 +1,11 @@
 #pragma once
 
-#include <pleat/array/outputs.hpp>
+#include <pleat/array/evaluate.hpp>
 #include <pleat/geometry/strides.hpp>
 
 namespace pleat::detail {
+
+namespace types {
 
 /// The elements that `as_strided` may reach.
 template <class T>
@@ -56,9 +58,9 @@ class Memory : public ExpressionBase<Derived> {
     static_assert(!std::is_const_v<T>, "pleat: cannot write through a view of const elements");
     if constexpr (std::is_const_v<T>) {
     } else if constexpr (HasLayout<Derived>) {
-      assign_to_known<layout_in_type<Derived>>(first(), value, [this] { return leaf(); });
+      detail::assign_to_known<layout_in_type<Derived>>(first(), value, [this] { return leaf(); });
     } else {
-      assign_to(leaf(), value);
+      detail::assign_to(leaf(), value);
     }
   }
 
@@ -66,12 +68,13 @@ class Memory : public ExpressionBase<Derived> {
   void write(const X& value, const Hints& hints) const {
     if (hints == Hints{}) return write(value);
     if constexpr (!std::is_const_v<T> && check_assignable<value_type, N, X>())
-      with_outputs(std::tuple{Assignment(leaf(), as<value_type>(value))},
-                   [&](const auto& outputs) { assign_outputs(outputs, hints); });
+      assign_outputs(std::array{detail::output_of(leaf(), value)}, hints);
   }
 
   Strided<value_type, N> leaf_;
 };
+
+}  // namespace types
 
 template <class E>
 concept InMemory = Expression<E> && requires(E e) {

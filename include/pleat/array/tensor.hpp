@@ -2,7 +2,6 @@
 
 #include <cstring>
 #include <pleat/array/view.hpp>
-#include <pleat/core/buffer.hpp>
 
 namespace pleat {
 namespace detail {
@@ -10,14 +9,14 @@ namespace detail {
 /// Uninitialized memory. The strides must be dense.
 template <class T, std::size_t N>
 Strided<T, N> allocate(const Shape<N>& sizes, const Shape<N>& strides) {
-  std::shared_ptr<void> buffer = allocate_buffer(volume(sizes) * bytes_of<T>);
+  Owner buffer = allocate_buffer(volume(sizes) * bytes_of<T>);
   const auto* const data = static_cast<const T*>(buffer.get());
   return {data, sizes, strides, std::move(buffer)};
 }
 
 template <class T, std::size_t N>
 Strided<T, N> allocate(const Shape<N>& sizes) {
-  check_sizes("Tensor", sizes, bytes_of<T>);
+  check_array("Tensor", sizes, bytes_of<T>);
   return allocate<T>(sizes, row_major_strides(sizes));
 }
 

@@ -120,7 +120,7 @@ auto view_like(E& e, Strided<T, N> leaf) {
 template <auto Layout, Expression E>
 auto with_layout(E&& e) {
   if constexpr (!InMemory<E>) {
-    return with_extents<Layout.extents>(tree_of(std::forward<E>(e)));
+    return detail::with_extents<Layout.extents>(detail::formula_of(std::forward<E>(e)));
   } else if constexpr (Layout.extents == filled<rank_of<E>>(dynamic) && !Layout.has_strides) {
     return view_like(e, Access::leaf(e));
   } else {

@@ -2,10 +2,11 @@
 
 #include <bit>
 #include <cstdint>
+#include <pleat/core/types.hpp>
 #include <type_traits>
 
 namespace pleat {
-namespace detail {
+namespace detail::types {
 
 /// IEEE 754 binary16.
 struct Binary16 {
@@ -73,7 +74,7 @@ class ShortFloat {
   std::uint16_t code_;
 };
 
-}  // namespace detail
+}  // namespace detail::types
 
 using half = detail::ShortFloat<detail::Binary16>;
 using bfloat16 = detail::ShortFloat<detail::Brain16>;

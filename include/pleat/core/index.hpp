@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <pleat/core/types.hpp>
 #include <span>
 #include <utility>
 
@@ -40,6 +41,9 @@ constexpr I ceil_div(I dividend, I positive_divisor) {
   return dividend / positive_divisor + (dividend % positive_divisor > 0 ? 1 : 0);
 }
 
+constexpr Index least(Index a, Index b) { return a < b ? a : b; }
+constexpr Index greatest(Index a, Index b) { return a < b ? b : a; }
+
 constexpr Index magnitude(Index value) { return value < 0 ? -value : value; }
 
 /// For offsets whose terms may overflow although their total is in range.
@@ -47,6 +51,13 @@ constexpr Index wrapping_mul_add(Index a, Index b, Index c) {
   using Bits = std::uint64_t;
   return static_cast<Index>(static_cast<Bits>(a) * static_cast<Bits>(b) + static_cast<Bits>(c));
 }
+
+template <std::size_t... Ns>
+inline constexpr std::size_t highest = [] {
+  std::size_t most = 0;
+  ((most = Ns > most ? Ns : most), ...);
+  return most;
+}();
 
 template <std::size_t N>
 constexpr Shape<N> filled(Index value) {

@@ -1,9 +1,29 @@
 #pragma once
 
-#include <pleat/core/constant.hpp>
+// The forms in which a call takes integers, and lists of them.
+
+#include <boost/hana/tuple.hpp>
 #include <pleat/core/error.hpp>
 
 namespace pleat::detail {
+
+namespace hana = boost::hana;
+
+template <class T>
+concept IndexConstant =
+    std::integral<typename T::value_type> &&
+    std::derived_from<T, std::integral_constant<typename T::value_type, T::value>>;
+
+/// An axis, size or step.
+template <class T>
+concept IndexArgument = std::integral<T> || IndexConstant<T>;
+
+/// A list that holds constants. It is never empty, so `{}` stays a `Shape<0>`.
+template <class... Is>
+  requires(sizeof...(Is) > 0)
+using IndexTuple = hana::tuple<Is...>;
+
+namespace types {
 
 /// An argument or an entry of a braced list, so that `{v.size(), 2}` needs no casts.
 struct AnyInteger {
@@ -20,6 +40,12 @@ struct AnyInteger {
 
   Index value;
 };
+
+}  // namespace types
+
+/// An `IndexArgument`, or the `groups` of some options.
+template <class T>
+concept IndexLike = std::convertible_to<T, AnyInteger>;
 
 /// Only an array parameter lets the length of a braced list be deduced.
 template <std::size_t N>

@@ -12,70 +12,87 @@ struct Coordinate {
   Index origin = 0;
   Index step = 0;
   Index tap_step = 0;
-  std::uint8_t axis = 0;
-  std::uint8_t tap_axis = 0;
-
-  friend constexpr bool operator==(const Coordinate&, const Coordinate&) = default;
+  std::uint32_t axis = 0;
+  std::uint32_t tap_axis = 0;
 };
 
+using Coordinates = std::span<const Coordinate>;
+
 constexpr Coordinate along(std::size_t axis, Index origin = 0, Index step = 1) {
-  return {.origin = origin, .step = step, .axis = static_cast<std::uint8_t>(axis)};
+  return {.origin = origin, .step = step, .axis = static_cast<std::uint32_t>(axis)};
 }
 
 constexpr Coordinate fixed_at(Index index) { return {.origin = index}; }
 
+/// A move of any ranks, to be read.
+struct MoveRef {
+  Extents sizes;
+  Coordinates source;
+};
+
+/// A move of any ranks, to be written by a rule. It starts as zeros.
+struct MoveSlots {
+  std::span<Index> sizes;
+  std::span<Coordinate> source;
+};
+
 /// Makes a result of rank `N` from a source of rank `M`.
 template <std::size_t N, std::size_t M>
 struct Move {
-  Shape<N> sizes;
-  std::array<Coordinate, M> source;
+  Shape<N> sizes{};
+  std::array<Coordinate, M> source{};
+
+  constexpr MoveRef ref() const { return {sizes, source}; }
+  constexpr MoveSlots slots() { return {sizes, source}; }
 };
 
-/// Gives the result the source's own axes, except that those from `gap` on are `shift` later.
-template <std::size_t N, std::size_t M>
-constexpr Move<N, M> keep_axes(const Shape<M>& sizes, std::size_t gap = M, std::size_t shift = 0) {
-  Move<N, M> move{filled<N>(1), {}};
-  for (std::size_t axis = 0; axis != M; ++axis) {
-    const std::size_t place = axis < gap ? axis : axis + shift;
+/// Gives the result the source's own axes, except that those from `gap` on are one later.
+constexpr void keep_axes(MoveSlots move, Extents sizes, std::size_t gap = max_rank) {
+  for (Index& extent : move.sizes) extent = 1;
+  for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
+    const std::size_t place = axis < gap ? axis : axis + 1;
     move.source[axis] = along(place);
     move.sizes[place] = sizes[axis];
   }
-  return move;
 }
 
 /// Gives the result the source's axes in order, less `dropped`, which read index 0.
-template <std::size_t N, std::size_t M>
-constexpr Move<N, M> drop_axes(const Shape<M>& sizes, AxisSet dropped) {
-  Move<N, M> move{filled<N>(1), {}};
-  for (std::size_t axis = 0, place = 0; axis != M; ++axis) {
+constexpr void drop_axes(MoveSlots move, Extents sizes, AxisSet dropped) {
+  for (std::size_t axis = 0, place = 0; axis != sizes.size(); ++axis) {
     if (contains(dropped, axis)) continue;
     move.source[axis] = along(place);
     move.sizes[place++] = sizes[axis];
   }
-  return move;
 }
 
-/// `inner` and then `outer` as one move. Neither may have tap steps.
-template <std::size_t N, std::size_t M, std::size_t L>
-constexpr Move<N, L> compose(const Move<N, M>& outer, const Move<M, L>& inner) {
-  Move<N, L> move{outer.sizes, inner.source};
-  if constexpr (M > 0) {
-    for (Coordinate& coordinate : move.source) {
-      const Coordinate& through = outer.source[coordinate.axis];
-      coordinate =
-          along(through.axis, wrapping_mul_add(coordinate.step, through.origin, coordinate.origin),
-                wrapping_mul_add(coordinate.step, through.step, 0));
-    }
+/// `count` elements of one axis, from `origin` in steps of `step`.
+constexpr void take_range(MoveSlots move, Extents sizes, std::size_t axis, Index origin,
+                          Index count, Index step = 1) {
+  keep_axes(move, sizes);
+  move.sizes[axis] = count;
+  move.source[axis] = along(axis, origin, step);
+}
+
+/// The box of the given sizes that starts at `origin`.
+constexpr void take_box(MoveSlots move, Extents origin, Extents sizes) {
+  keep_axes(move, sizes);
+  for (std::size_t axis = 0; axis != sizes.size(); ++axis) move.source[axis].origin = origin[axis];
+}
+
+/// Repeats the source to the sizes that `move` already has.
+constexpr void repeat_axes(MoveSlots move, Extents sizes) {
+  const std::size_t lead = move.sizes.size() - sizes.size();
+  for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
+    if (sizes[axis] == move.sizes[lead + axis]) move.source[axis] = along(lead + axis);
   }
-  return move;
 }
 
 /// Adds the strides of the moved memory to `result`, and returns the offset of its first element.
-constexpr Index move_strides(std::span<const Coordinate> source, Extents strides,
-                             std::span<Index> result) {
+/// Memory with fewer strides than `source` has coordinates is broadcast.
+constexpr Index move_strides(Coordinates source, Extents strides, std::span<Index> result) {
   Index offset = 0;
-  for (std::size_t axis = 0; axis != source.size(); ++axis) {
-    const Coordinate& c = source[axis];
+  for (std::size_t axis = 0; axis != strides.size(); ++axis) {
+    const Coordinate& c = source[source.size() - strides.size() + axis];
     offset = wrapping_mul_add(c.origin, strides[axis], offset);
     if (c.step != 0) result[c.axis] = wrapping_mul_add(c.step, strides[axis], result[c.axis]);
     if (c.tap_step != 0) {

@@ -33,9 +33,21 @@ constexpr AxisSet wrap_axes(const char* operation, Extents dims, std::size_t ran
   return set;
 }
 
-constexpr Index wrap_index(const char* operation, Index index, Extents sizes, std::size_t axis) {
-  const Index extent = sizes[axis];
-  if (index < -extent || index >= extent) {
+/// An extent as the integer of a rule: an `Index`, or a `Maybe`, which knows nothing of `dynamic`.
+template <class I>
+constexpr I extent_as(Index extent) {
+  if constexpr (std::same_as<I, Index>) {
+    return extent;
+  } else {
+    return extent == dynamic ? I() : I(extent);
+  }
+}
+
+template <class I = Index>
+constexpr I wrap_index(const char* operation, std::type_identity_t<I> index, Extents sizes,
+                       std::size_t axis) {
+  const I extent = extent_as<I>(sizes[axis]);
+  if (index < I(0) - extent || index >= extent) {
     fail(operation, {"index ", index, " is out of range for dim ", axis, " of ", sizes});
   }
   return index < 0 ? index + extent : index;
@@ -58,6 +70,9 @@ constexpr void check_sizes(const char* operation, Extents sizes, Index element_b
     }
   }
 }
+
+/// `check_sizes`, compiled once.
+void check_array(const char* operation, Extents sizes, Index element_bytes);
 
 }  // namespace detail
 

@@ -6,9 +6,8 @@ namespace pleat {
 namespace detail {
 
 /// Widens `sizes` to the broadcast of itself and `other`, whose rank is no higher.
-template <std::size_t N, class Other>
-constexpr bool broadcast_into(Shape<N>& sizes, const Other& other) {
-  const std::size_t lead = N - other.size();
+constexpr bool broadcast_into(std::span<Index> sizes, Extents other) {
+  const std::size_t lead = sizes.size() - other.size();
   for (std::size_t axis = 0; axis != other.size(); ++axis) {
     Index& extent = sizes[lead + axis];
     if (extent == 1) extent = other[axis];
@@ -17,26 +16,11 @@ constexpr bool broadcast_into(Shape<N>& sizes, const Other& other) {
   return true;
 }
 
-template <std::size_t... Ns>
-inline constexpr std::size_t highest_rank = [] {
-  std::size_t rank = 0;
-  ((rank = Ns > rank ? Ns : rank), ...);
-  return rank;
-}();
+[[noreturn]] void refuse_broadcast(const char* operation, Extents a, Extents b);
 
-template <std::size_t N>
-constexpr Shape<N> broadcast_sizes(const char* operation, std::initializer_list<Extents> shapes) {
-  Shape<N> sizes = filled<N>(1);
-  std::size_t rank = 0;
-  for (const Extents shape : shapes) {
-    const Shape<N> before = sizes;
-    if (!broadcast_into(sizes, shape)) {
-      fail(operation, {"sizes ", Extents(before).last(rank), " and ", shape, " do not broadcast"});
-    }
-    rank = shape.size() > rank ? shape.size() : rank;
-  }
-  return sizes;
-}
+/// Sets `sizes` to the broadcast of `shapes`, and checks that an array of them can exist.
+void broadcast_sizes(const char* operation, std::span<Index> sizes, Index element_bytes,
+                     std::initializer_list<Extents> shapes);
 
 constexpr bool broadcasts_to(Extents sizes, Extents target) {
   const std::size_t lead = target.size() - sizes.size();
@@ -46,31 +30,41 @@ constexpr bool broadcasts_to(Extents sizes, Extents target) {
   return true;
 }
 
-/// `target` with each -1 replaced by the extent that it keeps.
-template <std::size_t N, std::size_t M>
-constexpr Shape<M> expanded_sizes(const Shape<N>& sizes, Shape<M> target) {
-  static_assert(M >= N, "pleat: expand needs at least as many sizes as the expression has axes");
-  if constexpr (M >= N) {
-    const Shape<M> given = target;
-    for (std::size_t axis = 0; axis != N; ++axis) {
-      if (target[M - N + axis] == -1) target[M - N + axis] = sizes[axis];
+/// The sizes of `expand(target)`, where -1 keeps an extent. `I` is as in `moves.hpp`.
+template <class I>
+constexpr void expand_sizes(Extents sizes, std::span<const I> target, std::span<Index> result) {
+  const std::size_t lead = target.size() - sizes.size();
+  for (std::size_t axis = 0; axis != target.size(); ++axis) result[axis] = Index(target[axis]);
+  for (std::size_t axis = 0; axis != target.size(); ++axis) {
+    const I own = extent_as<I>(axis < lead ? 1 : sizes[axis - lead]);
+    const I wanted = axis >= lead && target[axis] == -1 ? own : target[axis];
+    if (wanted < 0) fail("expand", {"sizes ", Extents(result), " have a negative extent"});
+    if (own != 1 && own != wanted) {
+      fail("expand",
+           {"cannot expand ", sizes, " to sizes ", Extents(result), ": only an extent of 1 grows"});
     }
-    check_sizes("expand", target);
-    if (!broadcasts_to(sizes, target)) {
-      fail("expand", {"cannot expand ", sizes, " to sizes ", given, ": only an extent of 1 grows"});
-    }
+    result[axis] = Index(own != 1 ? own : wanted);
   }
-  return target;
+}
+
+template <std::size_t From, std::size_t To>
+constexpr bool check_expansion_ranks() {
+  static_assert(To >= From,
+                "pleat: expand needs at least as many sizes as the expression has axes");
+  return To >= From;
 }
 
 }  // namespace detail
 
 /// The shape to which `a` and `b` broadcast.
 template <std::size_t N = 0, std::size_t M = 0>
-constexpr Shape<detail::highest_rank<N, M>> infer_size(const Shape<N>& a, const Shape<M>& b) {
+constexpr Shape<detail::highest<N, M>> infer_size(const Shape<N>& a, const Shape<M>& b) {
   detail::check_sizes("infer_size", a);
   detail::check_sizes("infer_size", b);
-  return detail::broadcast_sizes<detail::highest_rank<N, M>>("infer_size", {a, b});
+  auto sizes = detail::filled<detail::highest<N, M>>(1);
+  if (!detail::broadcast_into(sizes, a) || !detail::broadcast_into(sizes, b))
+    detail::refuse_broadcast("infer_size", a, b);
+  return sizes;
 }
 
 template <std::size_t N, std::size_t M>
@@ -80,7 +74,7 @@ constexpr auto infer_size(const detail::BracedList<N>& a, const detail::BracedLi
 
 template <std::size_t N = 0, std::size_t M = 0>
 constexpr bool are_expandable(const Shape<N>& a, const Shape<M>& b) {
-  auto sizes = detail::filled<detail::highest_rank<N, M>>(1);
+  auto sizes = detail::filled<detail::highest<N, M>>(1);
   return detail::broadcast_into(sizes, a) && detail::broadcast_into(sizes, b);
 }
 
@@ -99,7 +93,10 @@ struct Geometry {
 template <std::size_t N = 0, std::size_t M = 0>
 constexpr Geometry<M> infer_expand_geometry(const Shape<N>& sizes, const Shape<N>& strides,
                                             const Shape<M>& target) {
-  Geometry<M> result{detail::expanded_sizes(sizes, target), {}};
+  Geometry<M> result{target, {}};
+  if constexpr (detail::check_expansion_ranks<N, M>())
+    detail::expand_sizes<Index>(sizes, target, result.sizes);
+  detail::check_sizes("expand", result.sizes);
   if constexpr (N > 0 && M >= N) {
     for (std::size_t axis = M; axis-- != 0;) {
       if (axis + N >= M) {

@@ -1,172 +1,276 @@
 #pragma once
 
-// The shape rule of each move that selects elements. Ranks are checked by the callers.
+// One rule for each strided move, over static and run-time integers alike.
+//
+// A rule's integers are `Index`es at run time and `Maybe`s at compile time, where an extent may be
+// `dynamic`. A comparison of `Maybe`s holds only if it is certain, so a check refuses what no sizes
+// could mend. The first `axis_count` arguments are axes, and are always known.
 
-#include <pleat/geometry/affine.hpp>
 #include <pleat/geometry/broadcast.hpp>
+#include <pleat/geometry/window.hpp>
 
 namespace pleat::detail {
+namespace rule {
 
-/// `target` must be a valid expansion of `sizes`.
-template <std::size_t N, std::size_t M>
-constexpr Move<N, M> broadcast_move(const Shape<M>& sizes, const Shape<N>& target) {
-  Move<N, M> move{target, {}};
-  for (std::size_t axis = 0; axis != M; ++axis) {
-    if (sizes[axis] == target[N - M + axis]) move.source[axis] = along(N - M + axis);
+template <std::size_t LeastRank, int AddedAxes, std::size_t AxisCount>
+struct Rule {
+  static constexpr std::size_t least_rank = LeastRank;
+  static constexpr int added_axes = AddedAxes;
+  static constexpr std::size_t axis_count = AxisCount;
+};
+
+/// For the rules that only reorder axes, all of whose arguments are axes.
+using Reordering = Rule<0, 0, max_rank>;
+
+struct Narrow : Rule<1, 0, 1> {
+  static constexpr const char* name = "narrow";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(
+        Valid, "pleat: narrow needs an axis of the expression, and a start and a length within it");
   }
-  return move;
-}
 
-/// `count` elements of one axis, from `origin` in steps of `step`.
-template <std::size_t N>
-constexpr Move<N, N> range_move(const Shape<N>& sizes, std::size_t axis, Index origin, Index count,
-                                Index step = 1) {
-  auto move = keep_axes<N>(sizes);
-  move.sizes[axis] = count;
-  move.source[axis] = along(axis, origin, step);
-  return move;
-}
-
-/// The box of the given sizes that starts at `origin`.
-template <std::size_t N>
-constexpr Move<N, N> box_move(const Shape<N>& origin, const Shape<N>& sizes) {
-  auto move = keep_axes<N>(sizes);
-  for (std::size_t axis = 0; axis != N; ++axis) move.source[axis].origin = origin[axis];
-  return move;
-}
-
-template <std::size_t N>
-constexpr Move<N, N> narrow_move(const Shape<N>& sizes, Index dim, Index start, Index length) {
-  const std::size_t axis = wrap_axis("narrow", dim, N);
-  const Index extent = sizes[axis];
-  require_at_least("narrow", "length", length, 0);
-  const Index first = start < 0 ? start + extent : start;
-  if (first < 0 || first > extent || length > extent - first) {
-    fail("narrow", {"start ", start, " and length ", length, " leave dim ", axis, " of ", sizes});
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I dim, I start, I length) {
+    const std::size_t axis = wrap_axis(name, Index(dim), sizes.size());
+    const I extent = extent_as<I>(sizes[axis]);
+    require_at_least(name, "length", length, 0);
+    const I first = start < 0 ? start + extent : start;
+    if (first < 0 || first > extent || length > extent || length > extent - first)
+      fail(name, {"start ", start, " and length ", length, " leave dim ", axis, " of ", sizes});
+    take_range(move, sizes, axis, Index(first), Index(length));
   }
-  return range_move(sizes, axis, first, length);
-}
+};
 
-template <std::size_t N>
-constexpr Move<N, N> slice_move(const Shape<N>& sizes, Index dim, Index start, Index stop,
-                                Index step) {
-  const std::size_t axis = wrap_axis("slice", dim, N);
-  require_at_least("slice", "step", step, 1);
-  const auto clamped = [extent = sizes[axis]](Index index) {
-    if (index >= 0) return index < extent ? index : extent;
-    return index + extent < 0 ? 0 : index + extent;
-  };
-  const Index span = clamped(stop) - clamped(start);
-  return range_move(sizes, axis, clamped(start), span > 0 ? ceil_div(span, step) : 0, step);
-}
+struct Slice : Rule<1, 0, 1> {
+  static constexpr const char* name = "slice";
 
-template <std::size_t N>
-constexpr Move<N - 1, N> select_move(const Shape<N>& sizes, Index dim, Index index) {
-  const std::size_t axis = wrap_axis("select", dim, N);
-  auto move = drop_axes<N - 1>(sizes, axis_bit(axis));
-  move.source[axis] = fixed_at(wrap_index("select", index, sizes, axis));
-  return move;
-}
-
-template <std::size_t N>
-constexpr Move<N - 1, N> squeeze_move(const Shape<N>& sizes, Index dim) {
-  const std::size_t axis = wrap_axis("squeeze", dim, N);
-  if (sizes[axis] != 1) fail("squeeze", {"dim ", axis, " of ", sizes, " does not have extent 1"});
-  return drop_axes<N - 1>(sizes, axis_bit(axis));
-}
-
-template <std::size_t N>
-constexpr Move<N + 1, N> unsqueeze_move(const Shape<N>& sizes, Index dim) {
-  return keep_axes<N + 1>(sizes, wrap_axis("unsqueeze", dim, N + 1), 1);
-}
-
-template <std::size_t N>
-constexpr Move<N, N> permute_move(const Shape<N>& sizes, const Shape<N>& dims) {
-  wrap_axes("permute", dims, N);
-  Move<N, N> move{};
-  for (std::size_t place = 0; place != N; ++place) {
-    const std::size_t axis = wrap_axis("permute", dims[place], N);
-    move.source[axis] = along(place);
-    move.sizes[place] = sizes[axis];
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: slice needs an axis of the expression, and a positive step");
   }
-  return move;
-}
 
-template <std::size_t N>
-constexpr Move<N, N> transpose_move(const Shape<N>& sizes, Index dim0, Index dim1) {
-  const std::size_t a = wrap_axis("transpose", dim0, N);
-  const std::size_t b = wrap_axis("transpose", dim1, N);
-  auto move = keep_axes<N>(sizes);
-  if constexpr (N > 0) {
-    std::swap(move.sizes[a], move.sizes[b]);
-    std::swap(move.source[a], move.source[b]);
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I dim, I start, I stop, I step) {
+    const std::size_t axis = wrap_axis(name, Index(dim), sizes.size());
+    require_at_least(name, "step", step, 1);
+    const auto clamped = [extent = extent_as<I>(sizes[axis])](I index) {
+      return index < 0 ? greatest(index + extent, I(0)) : least(index, extent);
+    };
+    const I span = greatest(clamped(stop) - clamped(start), I(0));
+    take_range(move, sizes, axis, Index(clamped(start)), Index(ceil_div(span, step)), Index(step));
   }
-  return move;
-}
+};
 
-template <std::size_t N>
-constexpr Move<N, N> movedim_move(const Shape<N>& sizes, Index source, Index destination) {
-  const std::size_t from = wrap_axis("movedim", source, N);
-  const std::size_t to = wrap_axis("movedim", destination, N);
-  Shape<N> dims{};
-  for (std::size_t place = 0, next = 0; place != N; ++place) {
-    if (place != to && next == from) ++next;
-    dims[place] = static_cast<Index>(place == to ? from : next++);
-  }
-  return permute_move(sizes, dims);
-}
+struct Select : Rule<1, -1, 1> {
+  static constexpr const char* name = "select";
 
-template <std::size_t N>
-constexpr Move<N, N> flip_move(const Shape<N>& sizes, Index dim) {
-  const std::size_t axis = wrap_axis("flip", dim, N);
-  if constexpr (N == 0) {
-    return {};
-  } else {
-    return range_move(sizes, axis, sizes[axis] - 1, sizes[axis], -1);
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: select needs an axis of the expression, and an index within it");
   }
-}
 
-template <std::size_t N>
-constexpr Move<N - 1, N> diagonal_move(const Shape<N>& sizes, Index offset, Index dim0,
-                                       Index dim1) {
-  const std::size_t a = wrap_axis("diagonal", dim0, N);
-  const std::size_t b = wrap_axis("diagonal", dim1, N);
-  if (a == b) fail("diagonal", {"dims ", dim0, " and ", dim1, " are the same axis"});
-  auto move = drop_axes<N - 1>(sizes, axis_bit(a) | axis_bit(b));
-  if (offset <= -sizes[a] || offset >= sizes[b]) {
-    move.sizes[N - 2] = 0;
-    return move;
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I dim, I index) {
+    const std::size_t axis = wrap_axis(name, Index(dim), sizes.size());
+    drop_axes(move, sizes, axis_bit(axis));
+    move.source[axis] = fixed_at(Index(wrap_index<I>(name, index, sizes, axis)));
   }
-  move.source[a] = along(N - 2, offset < 0 ? -offset : 0);
-  move.source[b] = along(N - 2, offset > 0 ? offset : 0);
-  const Index rows = sizes[a] - move.source[a].origin;
-  const Index columns = sizes[b] - move.source[b].origin;
-  move.sizes[N - 2] = rows < columns ? rows : columns;
-  return move;
-}
+};
 
-/// `target` with its -1, if it has one, replaced so that it holds as many elements as `sizes`.
-template <std::size_t M>
-constexpr Shape<M> infer_extent(const char* operation, Extents sizes, const Shape<M>& target) {
-  Shape<M> result = target;
-  Index* unknown = nullptr;
-  for (Index& extent : result) {
-    if (extent != -1) continue;
-    if (unknown != nullptr) fail(operation, {"sizes ", target, " have more than one -1"});
-    unknown = &extent;
-    extent = 1;
+struct Squeeze : Rule<1, -1, 1> {
+  static constexpr const char* name = "squeeze";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: squeeze needs an axis of extent 1");
   }
-  check_sizes(operation, result);
-  const Index count = volume(sizes);
-  const Index known = volume(result);
-  if (unknown != nullptr) {
-    if (known == 0) fail(operation, {"the -1 in sizes ", target, " could be any extent"});
-    *unknown = count / known;
+
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I dim) {
+    const std::size_t axis = wrap_axis(name, Index(dim), sizes.size());
+    if (extent_as<I>(sizes[axis]) != 1)
+      fail(name, {"dim ", axis, " of ", sizes, " does not have extent 1"});
+    drop_axes(move, sizes, axis_bit(axis));
   }
-  if (volume(result) != count) {
-    fail(operation, {"sizes ", target, " do not hold the ", count, " elements of ", sizes});
+};
+
+struct Unsqueeze : Rule<0, 1, 1> {
+  static constexpr const char* name = "unsqueeze";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: the axis of unsqueeze is out of range");
   }
-  return result;
-}
+
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I dim) {
+    keep_axes(move, sizes, wrap_axis(name, Index(dim), sizes.size() + 1));
+  }
+};
+
+struct Flip : Rule<0, 0, 1> {
+  static constexpr const char* name = "flip";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: flip needs an axis of the expression");
+  }
+
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I dim) {
+    const std::size_t axis = wrap_axis(name, Index(dim), sizes.size());
+    if (!sizes.empty()) take_range(move, sizes, axis, sizes[axis] - 1, sizes[axis], -1);
+  }
+};
+
+struct Transpose : Reordering {
+  static constexpr const char* name = "transpose";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: transpose needs two axes of the expression");
+  }
+
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I first, I second) {
+    const std::size_t a = wrap_axis(name, Index(first), sizes.size());
+    const std::size_t b = wrap_axis(name, Index(second), sizes.size());
+    for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
+      const std::size_t place = axis == a ? b : axis == b ? a : axis;
+      move.source[axis] = along(place);
+      move.sizes[place] = sizes[axis];
+    }
+  }
+};
+
+struct Movedim : Reordering {
+  static constexpr const char* name = "movedim";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: movedim needs two axes of the expression");
+  }
+
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I source, I destination) {
+    const std::size_t from = wrap_axis(name, Index(source), sizes.size());
+    const std::size_t to = wrap_axis(name, Index(destination), sizes.size());
+    for (std::size_t place = 0, next = 0; place != sizes.size(); ++place) {
+      if (place != to && next == from) ++next;
+      const std::size_t axis = place == to ? from : next++;
+      move.source[axis] = along(place);
+      move.sizes[place] = sizes[axis];
+    }
+  }
+};
+
+struct Permute : Reordering {
+  static constexpr const char* name = "permute";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: permute needs each axis of the expression once");
+  }
+
+  static constexpr void apply_list(MoveSlots move, Extents sizes, Extents dims) {
+    wrap_axes(name, dims, sizes.size());
+    for (std::size_t place = 0; place != sizes.size(); ++place) {
+      const std::size_t axis = wrap_axis(name, dims[place], sizes.size());
+      move.source[axis] = along(place);
+      move.sizes[place] = sizes[axis];
+    }
+  }
+
+  template <class... Is>
+  static constexpr void apply(MoveSlots move, Extents sizes, Is... dims) {
+    apply_list(move, sizes, Shape<sizeof...(Is)>{Index(dims)...});
+  }
+};
+
+struct Diagonal : Rule<2, -1, 2> {
+  static constexpr const char* name = "diagonal";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: diagonal needs two different axes of the expression");
+  }
+
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I first, I second, I offset) {
+    const std::size_t a = wrap_axis(name, Index(first), sizes.size());
+    const std::size_t b = wrap_axis(name, Index(second), sizes.size());
+    if (a == b) fail(name, {"dims ", first, " and ", second, " are the same axis"});
+    drop_axes(move, sizes, axis_bit(a) | axis_bit(b));
+    const std::size_t last = move.sizes.size() - 1;
+    const I rows = extent_as<I>(sizes[a]);
+    const I columns = extent_as<I>(sizes[b]);
+    move.sizes[last] = 0;
+    if (offset <= I(0) - rows || offset >= columns) return;
+    const I top = greatest(I(0) - offset, I(0));
+    const I left = greatest(offset, I(0));
+    move.source[a] = along(last, Index(top));
+    move.source[b] = along(last, Index(left));
+    move.sizes[last] = Index(least(rows - top, columns - left));
+  }
+};
+
+struct Unfold : Rule<0, 1, 1> {
+  static constexpr const char* name = "unfold";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(
+        Valid,
+        "pleat: unfold needs an axis of the expression, a size that fits it, and a positive step");
+  }
+
+  template <class I>
+  static constexpr void apply(MoveSlots move, Extents sizes, I dim, I size, I step) {
+    const std::array axes{unfold_axis<I>(name, sizes, Index(dim), size, step)};
+    if (sizes.empty()) {
+      move.sizes[0] = Index(size);
+    } else {
+      take_windows(move, sizes, axes);
+    }
+  }
+};
+
+struct Expand : Rule<0, 0, 0> {
+  static constexpr const char* name = "expand";
+
+  template <bool Valid>
+  static constexpr void explain() {
+    static_assert(Valid, "pleat: expand can only grow an extent of 1");
+  }
+
+  template <class I>
+  static constexpr void apply_list(MoveSlots move, Extents sizes, std::span<const I> target) {
+    expand_sizes(sizes, target, move.sizes);
+    repeat_axes(move, sizes);
+  }
+
+  template <class I, class... Is>
+  static constexpr void apply(MoveSlots move, Extents sizes, I first, Is... rest) {
+    apply_list<I>(move, sizes, std::array{first, rest...});
+  }
+};
+
+// The library compiles each rule once, for these two.
+
+template <class Rule, class... Indices>
+void run(MoveSlots move, Extents sizes, Indices... arguments);
+
+template <class Rule>
+void run_list(MoveSlots move, Extents sizes, Extents arguments);
+
+}  // namespace rule
+
+/// Replaces the -1 of `target`, if it has one, so that it holds as many elements as `sizes`.
+void infer_extent(const char* operation, Extents sizes, std::span<Index> target);
+
+/// The same for `view`, which also needs `result` strides.
+void infer_view(Extents sizes, Extents strides, std::span<Index> target, std::span<Index> result);
 
 }  // namespace pleat::detail

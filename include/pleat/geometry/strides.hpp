@@ -7,14 +7,18 @@
 namespace pleat {
 namespace detail {
 
-template <std::size_t N>
-constexpr Shape<N> row_major_strides(const Shape<N>& sizes) {
-  Shape<N> strides{};
+constexpr void set_row_major(Extents sizes, std::span<Index> strides) {
   Index stride = 1;
-  for (std::size_t axis = N; axis-- != 0;) {
+  for (std::size_t axis = sizes.size(); axis-- != 0;) {
     strides[axis] = stride;
     if (sizes[axis] > 1) stride *= sizes[axis];
   }
+}
+
+template <std::size_t N>
+constexpr Shape<N> row_major_strides(const Shape<N>& sizes) {
+  Shape<N> strides{};
+  set_row_major(sizes, strides);
   return strides;
 }
 
@@ -73,6 +77,17 @@ constexpr bool view_strides(Extents sizes, Extents strides, Extents target,
     stride = wrapping_mul_add(stride, target[out], 0);
   }
   return true;
+}
+
+/// Row-major strides for the results of a reduction, with 0 on its axes.
+template <std::size_t N>
+constexpr Shape<N> folded_strides(const Shape<N>& extents, AxisSet axes) {
+  Shape<N> strides{};
+  Index stride = 1;
+  for (std::size_t axis = N; axis-- != 0;) {
+    if (!contains(axes, axis)) strides[axis] = std::exchange(stride, stride * extents[axis]);
+  }
+  return strides;
 }
 
 }  // namespace detail

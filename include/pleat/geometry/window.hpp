@@ -57,12 +57,26 @@ struct WindowAxis {
   Index padding = 0;
 };
 
-template <std::size_t K>
-using WindowAxes = std::array<WindowAxis, K>;
+using WindowAxes = std::span<const WindowAxis>;
+
+/// A `Window` of any rank. `blocks` is empty if it is left to its default.
+struct WindowFields {
+  Extents kernel;
+  Extents stride;
+  Extents padding;
+  Extents dilation;
+  Extents padding_after;
+  Extents blocks;
+};
 
 template <std::size_t K>
-constexpr Index padding_after(const Window<K>& window, std::size_t k) {
-  return window.padding_after.given ? window.padding_after[k] : window.padding[k];
+constexpr WindowFields fields_of(const Window<K>& w) {
+  return {w.kernel.values,
+          w.stride.values,
+          w.padding.values,
+          w.dilation.values,
+          (w.padding_after.given ? w.padding_after : w.padding).values,
+          w.blocks.given ? Extents(w.blocks.values) : Extents()};
 }
 
 /// The cells from the first tap of the first block to the last tap of the last.
@@ -71,86 +85,84 @@ constexpr Index window_span(const char* operation, const WindowAxis& w) {
       operation, WideIndex{w.stride} * (w.blocks - 1) + WideIndex{w.dilation} * (w.kernel - 1) + 1);
 }
 
-template <std::size_t K>
-constexpr void check_window(const char* operation, const Window<K>& window) {
-  for (std::size_t k = 0; k != K; ++k) {
+constexpr void check_window(const char* operation, const WindowFields& window) {
+  for (std::size_t k = 0; k != window.kernel.size(); ++k) {
     require_at_least(operation, "kernel", window.kernel[k], 1);
     require_at_least(operation, "stride", window.stride[k], 1);
     require_at_least(operation, "dilation", window.dilation[k], 1);
     require_at_least(operation, "padding", window.padding[k], 0);
-    require_at_least(operation, "padding_after", padding_after(window, k), 0);
-    if (window.blocks.given) require_at_least(operation, "blocks", window.blocks[k], 1);
+    require_at_least(operation, "padding_after", window.padding_after[k], 0);
+    if (!window.blocks.empty()) require_at_least(operation, "blocks", window.blocks[k], 1);
   }
 }
 
-/// As in PyTorch, only the batch of a convolution or of `im2col` may be empty.
-constexpr void require_elements(const char* operation, const char* name, Extents sizes,
-                                std::size_t last_axes) {
-  if (volume(sizes.last(last_axes)) == 0)
-    fail(operation, {name, " has sizes ", sizes, ", but only its batch may be empty"});
+/// Axis `k` of a checked window, over `extent` cells. It has no blocks if none fits.
+constexpr WindowAxis window_axis(const char* operation, const WindowFields& window, std::size_t k,
+                                 Index extent) {
+  WindowAxis w{0, 1, window.kernel[k], window.stride[k], window.dilation[k], window.padding[k]};
+  const Index padded =
+      checked_index(operation, WideIndex{extent} + w.padding + window.padding_after[k]);
+  w.blocks = window.blocks.empty() ? floor_div(padded - window_span(operation, w), w.stride) + 1
+                                   : window.blocks[k];
+  return w;
 }
 
-/// Checks `window` against the last `K` of `sizes`, and fills in its defaults.
-template <std::size_t K>
-constexpr WindowAxes<K> settle(const char* operation, Extents sizes, const Window<K>& window) {
+/// Checks `window` against the last of `sizes`, and fills in its defaults. `blocks` gets a copy of
+/// each axis's.
+constexpr void settle(const char* operation, Extents sizes, const WindowFields& window,
+                      std::span<WindowAxis> axes, std::span<Index> blocks) {
   check_window(operation, window);
   check_sizes(operation, sizes);
-  WindowAxes<K> axes{};
-  Shape<K> blocks = window.blocks;
-  for (std::size_t k = 0; k != K; ++k) {
-    WindowAxis& w = axes[k];
-    w = {sizes.size() - K + k, 1, window.kernel[k], window.stride[k], window.dilation[k],
-         window.padding[k]};
-    const Index padded =
-        checked_index(operation, WideIndex{sizes[w.axis]} + w.padding + padding_after(window, k));
-    if (!window.blocks.given) {
-      blocks[k] = floor_div(padded - window_span(operation, w), w.stride) + 1;
-    }
+  const std::size_t lead = sizes.size() - axes.size();
+  for (std::size_t k = 0; k != axes.size(); ++k) {
+    axes[k] = window_axis(operation, window, k, sizes[lead + k]);
+    axes[k].axis = lead + k;
+    blocks[k] = axes[k].blocks;
   }
-  for (std::size_t k = 0; k != K; ++k) {
-    if (blocks[k] < 1) {
-      fail(operation,
-           {"no window fits: sizes ", sizes.last(K), " with kernel ", window.kernel.values,
-            ", stride ", window.stride.values, ", padding ", window.padding.values,
-            " and dilation ", window.dilation.values, " give ", blocks, " blocks"});
+  for (const WindowAxis& w : axes) {
+    if (w.blocks < 1) {
+      fail(operation, {"no window fits: sizes ", sizes.subspan(lead), " with kernel ",
+                       window.kernel, ", stride ", window.stride, ", padding ", window.padding,
+                       " and dilation ", window.dilation, " give ", Extents(blocks), " blocks"});
     }
-    axes[k].blocks = blocks[k];
-    window_span(operation, axes[k]);
+    window_span(operation, w);
   }
-  return axes;
 }
 
 template <std::size_t K>
-constexpr Shape<K> blocks_of(const WindowAxes<K>& axes) {
+struct SettledWindow {
+  constexpr SettledWindow(const char* operation, Extents sizes, const Window<K>& window) {
+    settle(operation, sizes, fields_of(window), axes, blocks);
+  }
+
+  std::array<WindowAxis, K> axes{};
   Shape<K> blocks{};
-  for (std::size_t k = 0; k != K; ++k) blocks[k] = axes[k].blocks;
-  return blocks;
-}
+};
 
 /// Turns each window axis into its blocks and appends the taps. The source is already padded.
-template <std::size_t N, std::size_t K>
-constexpr Move<N + K, N> slide_move(const Shape<N>& sizes, const WindowAxes<K>& axes) {
-  auto move = keep_axes<N + K>(sizes);
-  for (std::size_t k = 0; k != K; ++k) {
+constexpr void take_windows(MoveSlots move, Extents sizes, WindowAxes axes) {
+  keep_axes(move, sizes);
+  for (std::size_t k = 0; k != axes.size(); ++k) {
     const WindowAxis& w = axes[k];
     move.sizes[w.axis] = w.blocks;
-    move.sizes[N + k] = w.kernel;
+    move.sizes[sizes.size() + k] = w.kernel;
     move.source[w.axis].step = w.stride;
     move.source[w.axis].tap_step = w.dilation;
-    move.source[w.axis].tap_axis = static_cast<std::uint8_t>(N + k);
+    move.source[w.axis].tap_axis = static_cast<std::uint32_t>(sizes.size() + k);
   }
-  return move;
 }
 
 /// The one window axis of `unfold`. Rank 0 counts as one axis of extent 1.
-constexpr WindowAxis unfold_axis(const char* operation, Extents sizes, Index dim, Index size,
-                                 Index step) {
+template <class I>
+constexpr WindowAxis unfold_axis(const char* operation, Extents sizes, Index dim, I size, I step) {
   const std::size_t axis = wrap_axis(operation, dim, sizes.size());
-  const Index extent = sizes.empty() ? 1 : sizes[axis];
+  const I extent = extent_as<I>(sizes.empty() ? 1 : sizes[axis]);
   require_at_least(operation, "size", size, 0);
   require_at_least(operation, "step", step, 1);
   if (size > extent) fail(operation, {"size ", size, " exceeds dim ", axis, " of ", sizes});
-  return {axis, checked_index(operation, WideIndex{(extent - size) / step} + 1), size, step};
+  const I further = (extent - size) / step;
+  if (further >= max_index) fail(operation, {"a size overflows 64 bits"});
+  return {axis, Index(further + 1), Index(size), Index(step)};
 }
 
 }  // namespace detail
@@ -158,7 +170,7 @@ constexpr WindowAxis unfold_axis(const char* operation, Extents sizes, Index dim
 /// The number of windows on each axis.
 template <std::size_t M, std::size_t K = M>
 constexpr Shape<K> window_blocks(const Shape<M>& sizes, const Window<K>& window) {
-  return detail::blocks_of(detail::settle("window_blocks", detail::exactly<K>(sizes), window));
+  return detail::SettledWindow("window_blocks", detail::exactly<K>(sizes), window).blocks;
 }
 
 template <std::size_t K>
@@ -171,13 +183,13 @@ template <std::size_t M, std::size_t K = M>
 constexpr Window<K> covering(const Shape<M>& spatial, Window<K> window) {
   const Shape<K> sizes = detail::exactly<K>(spatial);
   window.blocks = 1;
-  const auto axes = detail::settle("covering", sizes, window);
+  const auto axes = detail::SettledWindow("covering", sizes, window).axes;
   for (std::size_t k = 0; k != K; ++k) {
     const Index span = detail::window_span("covering", axes[k]);
     const Index beyond = sizes[k] + window.padding[k] - span;
     const Index to_reach = detail::ceil_div(beyond, window.stride[k]);
     const Index fitting =
-        detail::floor_div(beyond + detail::padding_after(window, k), window.stride[k]);
+        detail::floor_div(beyond + detail::fields_of(window).padding_after[k], window.stride[k]);
     const Index further = to_reach > fitting ? to_reach : fitting;
     window.blocks.values[k] += further > 0 ? further : 0;
   }

@@ -53,8 +53,8 @@ inline void check_dlpack(const DLTensor& tensor, DLDataType type, std::size_t ra
   if (given.code >= dlpack_kinds.size())
     fail(name, {"the tensor has type code ", given.code, ", which pleat has no type for"});
   if (given.code != type.code || given.bits != type.bits) {
-    fail(name, {"the tensor holds ", dlpack_kinds[given.code], given.bits, ", not ",
-                dlpack_kinds[type.code], type.bits});
+    fail(name, {"the tensor holds ", dlpack_kinds[given.code].data(), given.bits, ", not ",
+                dlpack_kinds[type.code].data(), type.bits});
   }
   if (tensor.ndim != static_cast<int>(rank))
     fail(name, {"the tensor has rank ", tensor.ndim, ", not ", rank});

@@ -23,7 +23,7 @@ constexpr bool check_lendable() {
 /// The first element. `E` is as a forwarding reference deduces it.
 template <class E>
 auto* lent_data(const char* operation, std::remove_reference_t<E>& source) {
-  if (Access::leaf(source).owner.use_count() == 1 && !std::is_lvalue_reference_v<E>)
+  if (Access::leaf(source).owner.is_last_owner() && !std::is_lvalue_reference_v<E>)
     fail(operation, {"the temporary view is the last owner of its memory, which would dangle"});
   return source.data();
 }

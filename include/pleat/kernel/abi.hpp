@@ -6,7 +6,7 @@
 
 namespace pleat::detail {
 
-/// An expression is boxed before one kernel has to read more than this.
+/// An expression is cut into stages before one kernel has to read more than this.
 inline constexpr std::size_t max_operands = 16;
 
 /// One operand of a tile. Along a row it is either dense or one value.
@@ -20,7 +20,8 @@ struct TileOperand {
 
 /// Rows of at least one whole vector each.
 struct Tile {
-  const void* term;
+  /// The values of the term's literals.
+  const void* scalars;
   const TileOperand* operands;
   std::byte* out;
   Index out_row_stride;
@@ -57,18 +58,26 @@ inline constexpr std::size_t level_count = 3;
 /// The best level that Highway allows on this CPU.
 std::size_t current_level();
 
-/// One step of a term, in prefix order. An operand has no name.
+/// One step of a term, in prefix order.
 struct Token {
+  /// Null for an operand.
   const char* name;
-  std::size_t arguments;
+  /// Its arguments, or the number of the operand.
+  std::size_t number;
 };
+
+enum class FoldKind : std::uint8_t { none, sum, product, maximum, minimum };
 
 struct Kernel {
   std::array<Loops, level_count> loops;
   Index result_bytes = 0;
   /// The name of a function that runs lane by lane, if there is one.
   const char* scalar_function = nullptr;
-  const Token* formula = nullptr;
+  const Token* tokens = nullptr;
+  /// What its fold loops fold with.
+  FoldKind fold = FoldKind::none;
+  /// Roughly the instructions for each vector.
+  std::size_t size = 0;
 };
 
 }  // namespace pleat::detail

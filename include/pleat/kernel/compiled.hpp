@@ -2,7 +2,6 @@
 
 // Turns a term into Highway loops for every target.
 
-#include <algorithm>
 #include <cstring>
 #include <pleat/kernel/abi.hpp>
 #include <pleat/kernel/scalar.hpp>
@@ -13,17 +12,24 @@
 
 namespace pleat::detail {
 
-/// `Taps` is the number that its fold is expected to have, or `dynamic`.
-template <class Term, class Fn, Index Taps, class... Operands>
-inline constexpr Kernel kernel_with_taps{.loops = {baseline::loops_for<Term, Fn, Taps, Operands...>,
-                                                   avx2::loops_for<Term, Fn, Taps, Operands...>,
-                                                   avx512::loops_for<Term, Fn, Taps, Operands...>},
-                                         .result_bytes = bytes_of<typename Term::value_type>,
-                                         .scalar_function = Term::scalar_function,
-                                         .formula = formula_of<Term>.data()};
+template <class Fn>
+inline constexpr FoldKind fold_kind = std::is_void_v<Fn>               ? FoldKind::none
+                                      : std::same_as<Fn, fn::Add>      ? FoldKind::sum
+                                      : std::same_as<Fn, fn::Multiply> ? FoldKind::product
+                                      : std::same_as<Fn, fn::Maximum>  ? FoldKind::maximum
+                                                                       : FoldKind::minimum;
 
-template <class Term, class Fn, class... Operands>
-inline constexpr const Kernel& compiled_kernel = kernel_with_taps<Term, Fn, dynamic, Operands...>;
+/// The kernel of a numbered term. It can also fold with `Fn`, unless that is `void`, over a number
+/// of taps that is expected to be `Taps`.
+template <class Term, class Fn = void, Index Taps = dynamic>
+inline constexpr Kernel kernel_of{
+    .loops = {baseline::loops_for<Term, Fn, Taps>, avx2::loops_for<Term, Fn, Taps>,
+              avx512::loops_for<Term, Fn, Taps>},
+    .result_bytes = bytes_of<typename Term::value_type>,
+    .scalar_function = Term::scalar_function,
+    .tokens = tokens_of<Term>.data(),
+    .fold = fold_kind<Fn>,
+    .size = Term::size};
 
 /// The best target that the compiler's flags allow, whose code can be inlined anywhere.
 #if PLEAT_DYNAMIC_DISPATCH && HWY_STATIC_TARGET <= HWY_AVX3

@@ -14,6 +14,7 @@ namespace pleat::detail::PLEAT_TARGET {
 template <auto Steps, auto Across>
 struct ConstantCursor {
   std::array<const std::byte*, Steps.size() - 1> rows;
+  const std::byte* scalars;
   Index row_in_group = 0;
 };
 
@@ -36,7 +37,7 @@ HWY_INLINE Register<T, D> gather_lanes(D d, const std::byte* first, std::index_s
 }
 
 template <class D, std::size_t I, class T, auto Steps, auto Across>
-HWY_INLINE Register<T, D> evaluate(D d, const Read<I, T>&, const ConstantCursor<Steps, Across>& at,
+HWY_INLINE Register<T, D> evaluate(D d, Read<T, I>, const ConstantCursor<Steps, Across>& at,
                                    Index column) {
   constexpr Index step = Steps[I + 1];
   const std::byte* const first = at.rows[I] + column * step * bytes_of<T>;
@@ -53,9 +54,10 @@ HWY_INLINE Register<T, D> evaluate(D d, const Read<I, T>&, const ConstantCursor<
 
 /// `Nest` has its outputs first, of which the last is dense, and then its taps. `Fn` is `void` for
 /// a map. The destination overlaps no operand.
-template <auto Nest, class Fn, class Term, class... Operands>
+template <auto Nest, class Fn, class Term>
 struct ConstantLoops {
   using T = typename Term::value_type;
+  using Operands = std::make_index_sequence<Term::operands>;
   static constexpr std::size_t row = Nest.outputs - 1;
   template <std::size_t I>
   static constexpr Index extent = Nest.loops[I].extent;
@@ -65,7 +67,7 @@ struct ConstantLoops {
       Nest.loops[0].extent * Nest.loops[0].stride[0] * bytes_of<Widest> <=
       Index{most_bytes_in_registers};
   using D = hn::CappedTag<Widest, std::bit_floor(static_cast<std::size_t>(
-                                      is_tiny ? std::min(length, 16 / bytes_of<Widest>) : length))>;
+                                      is_tiny ? least(length, 16 / bytes_of<Widest>) : length))>;
   static constexpr Index lanes = lane_count<D>;
   static constexpr bool groups_rows =
       lanes == 4 && row != 0 && Nest.loops[row == 0 ? 0 : row - 1].extent % 4 == 0;
@@ -74,71 +76,72 @@ struct ConstantLoops {
   static constexpr std::int64_t target = HWY_TARGET;
 
   /// The cursor `count` steps along loop `I`.
-  template <std::size_t I>
-  static HWY_INLINE At stepped(At at, Index count) {
-    [[maybe_unused]] std::size_t k = 0;
-    ((at.rows[k] += count * Nest.loops[I].stride[k + 1] * bytes_of<Operands>, ++k), ...);
+  template <std::size_t I, std::size_t... Ks>
+  static HWY_INLINE At stepped(At at, Index count, std::index_sequence<Ks...> /*operands*/) {
+    ((at.rows[Ks] +=
+      count * Nest.loops[I].stride[Ks + 1] * bytes_of<typename OperandOf<Ks, Term>::type>),
+     ...);
     if constexpr (I < row) at.row_in_group = count % 4;
     return at;
   }
 
   template <std::size_t I>
-  static HWY_INLINE Register<T, D> fold(const Term& term, const At& at, Index column,
-                                        Register<T, D> total) {
+  static HWY_INLINE Register<T, D> fold(const At& at, Index column, Register<T, D> total) {
     if constexpr (I == Nest.depth) {
-      return fold_in<Fn>(D(), total, term, at, column);
+      return fold_in<Fn>(D(), total, Term{}, at, column);
     } else {
 #pragma GCC unroll 4
       for (Index i = 0; i != extent<I>; ++i)
-        total = fold<I + 1>(term, stepped<I>(at, i), column, total);
+        total = fold<I + 1>(stepped<I>(at, i, Operands{}), column, total);
       return total;
     }
   }
 
-  static HWY_INLINE void put(const Term& term, const At& at, T* out, Index column) {
+  static HWY_INLINE void put(const At& at, T* out, Index column) {
     auto* const to = reinterpret_cast<std::byte*>(out + column);
     if constexpr (std::is_void_v<Fn>) {
-      store<T>(D(), vector_of(D(), term, at, column), to);
+      store<T>(D(), vector_of(D(), Term{}, at, column), to);
     } else {
-      store<T>(D(), fold<Nest.outputs>(term, at, column, splat(D(), fn::identity<Fn, T>())), to);
+      store<T>(D(), fold<Nest.outputs>(at, column, splat(D(), identity_of<Fn, T>)), to);
     }
   }
 
   /// Runs step `i` of loop `I`, which for the row counts vectors.
   template <std::size_t I>
-  static HWY_INLINE void run_step(const Term& term, const At& at, T* out, Index i) {
+  static HWY_INLINE void run_step(const At& at, T* out, Index i) {
     if constexpr (I == row) {
-      put(term, at, out, length % lanes == 0 ? i * lanes : std::min(i * lanes, length - lanes));
+      put(at, out, length % lanes == 0 ? i * lanes : least(i * lanes, length - lanes));
     } else {
-      run<I + 1>(term, stepped<I>(at, i), out + i * Nest.loops[I].stride[0]);
+      run<I + 1>(stepped<I>(at, i, Operands{}), out + i * Nest.loops[I].stride[0]);
     }
   }
 
   template <std::size_t I, Index... Steps>
-  static HWY_INLINE void run_steps(const Term& term, const At& at, T* out, Index first,
+  static HWY_INLINE void run_steps(const At& at, T* out, Index first,
                                    std::integer_sequence<Index, Steps...>) {
-    (run_step<I>(term, at, out, first + Steps), ...);
+    (run_step<I>(at, out, first + Steps), ...);
   }
 
   /// The inner loops are unrolled here: the optimizer must see constant offsets early to keep
   /// arrays in registers.
   template <std::size_t I>
-  static HWY_INLINE void run(const Term& term, const At& at, T* out) {
+  static HWY_INLINE void run(const At& at, T* out) {
     constexpr Index count = I == row ? ceil_div(length, lanes) : extent<I>;
     constexpr bool unrolls = I + 1 >= row && !is_long<Term> && (count < 4 || count % 4 == 0);
-    constexpr Index group = unrolls ? std::min<Index>(count, 4) : 1;
+    constexpr Index group = unrolls ? least(count, 4) : 1;
     for (Index i = 0; i != count / group; ++i)
-      run_steps<I>(term, at, out, i * group, std::make_integer_sequence<Index, group>{});
+      run_steps<I>(at, out, i * group, std::make_integer_sequence<Index, group>{});
   }
 
-  static PLEAT_ENTRY void run_all(const Term& term, const At& at, T* out) { run<0>(term, at, out); }
+  static PLEAT_ENTRY void run_all(const At& at, T* out) { run<0>(at, out); }
 };
 
 /// The value of a term without operands.
 template <class Term>
-PLEAT_ENTRY typename Term::value_type value_of(const Term& term) {
+PLEAT_ENTRY typename Term::value_type value_of(const std::byte* scalars) {
   const TagFor<Term> d;
-  return spill<typename Term::value_type>(d, evaluate(d, term, Cursor<0, false>{}, 0))[0];
+  return spill<typename Term::value_type>(
+      d, evaluate(d, Term{}, Cursor<0, false>{{}, {}, scalars}, 0))[0];
 }
 
 #undef PLEAT_ENTRY

@@ -17,16 +17,17 @@ template <class Operation>
 inline constexpr bool has_vector_code =
     requires { sizeof(simd::PLEAT_TARGET::VectorCode<Operation>); };
 
-/// Where each operand's current row starts.
+/// Where each operand's current row starts, and where the scalars are.
 template <std::size_t Count, bool LeadingOnly>
 struct Cursor {
   std::array<const std::byte*, Count> rows;
   /// 0 for an operand that is one value, whose row is then a buffer of copies; else all ones.
   std::array<Index, Count> column_masks;
+  const std::byte* scalars;
 };
 
 template <class D, std::size_t I, class T, std::size_t Count, bool LeadingOnly>
-HWY_INLINE Register<T, D> evaluate(D d, const Read<I, T>&, const Cursor<Count, LeadingOnly>& at,
+HWY_INLINE Register<T, D> evaluate(D d, Read<T, I>, const Cursor<Count, LeadingOnly>& at,
                                    Index column) {
   if constexpr (!LeadingOnly) {
     return load<T>(d, at.rows[I] + (column & at.column_masks[I]) * bytes_of<T>);
@@ -37,9 +38,14 @@ HWY_INLINE Register<T, D> evaluate(D d, const Read<I, T>&, const Cursor<Count, L
   }
 }
 
-template <class D, class T, class At>
-HWY_INLINE Register<T, D> evaluate(D d, const Literal<T>& literal, const At&, Index) {
-  return load_uniform<T>(d, literal.bytes.data());
+template <class D, class T, std::size_t Offset, class At>
+HWY_INLINE Register<T, D> evaluate(D d, Literal<T, Offset>, const At& at, Index) {
+  return load_uniform<T>(d, at.scalars + Offset);
+}
+
+template <class D, class T, std::uint64_t Bits, class At>
+HWY_INLINE Register<T, D> evaluate(D d, Number<T, Bits>, const At&, Index) {
+  return splat(d, T(static_cast<RealOf<T>>(std::bit_cast<double>(Bits))));
 }
 
 template <class T, class D>
@@ -58,13 +64,18 @@ HWY_INLINE Register<T, D> call_on_lanes(D d, const F& function, const Arrays&...
 }
 
 template <class T, class... Arguments, class D, class Fn>
-HWY_INLINE Register<T, D> apply(D d, Fn fn, Register<Arguments, D>... values) {
+HWY_INLINE Register<T, D> apply(D d, Fn fn, [[maybe_unused]] const std::byte* scalars,
+                                Register<Arguments, D>... values) {
   using Last = typename decltype((std::type_identity<Arguments>{}, ...))::type;
-  if constexpr (requires { fn.function; }) {
-    return call_on_lanes<T>(d, *fn.function, spill<Arguments>(d, values)...);
-  } else if constexpr (requires { fn.operation; }) {
-    using Code = simd::PLEAT_TARGET::VectorCode<std::remove_cvref_t<decltype(*fn.operation)>>;
-    return fit<T>(d, Code::apply(*fn.operation, Tag<T, D>(), values...));
+  if constexpr (fn::FromUser<Fn>) {
+    using Callable = typename Fn::Callable;
+    const Callable& callable = State<Callable>::read(scalars + Fn::offset);
+    if constexpr (Fn::template vectorized<T>) {
+      using Code = simd::PLEAT_TARGET::VectorCode<Callable>;
+      return fit<T>(d, Code::apply(callable, Tag<T, D>(), values...));
+    } else {
+      return call_on_lanes<T>(d, callable, spill<Arguments>(d, values)...);
+    }
   } else if constexpr (std::same_as<Fn, fn::Cast>) {
     return fit<T>(d, convert<T, Last>(d, values...));
   } else if constexpr (!Complex<Last> || Fn::template vectorized<Last>) {
@@ -76,23 +87,10 @@ HWY_INLINE Register<T, D> apply(D d, Fn fn, Register<Arguments, D>... values) {
   }
 }
 
-template <class D, class Fn, class T, class... Arguments, class At, std::size_t... Is>
-HWY_INLINE Register<T, D> evaluate_arguments(D d, const Apply<Fn, T, Arguments...>& term,
-                                             const At& at, Index column,
-                                             std::index_sequence<Is...>);
-
 template <class D, class Fn, class T, class... Arguments, class At>
-HWY_INLINE Register<T, D> evaluate(D d, const Apply<Fn, T, Arguments...>& term, const At& at,
-                                   Index column) {
-  return evaluate_arguments(d, term, at, column, std::index_sequence_for<Arguments...>{});
-}
-
-template <class D, class Fn, class T, class... Arguments, class At, std::size_t... Is>
-HWY_INLINE Register<T, D> evaluate_arguments(D d, const Apply<Fn, T, Arguments...>& term,
-                                             const At& at, Index column,
-                                             std::index_sequence<Is...>) {
+HWY_INLINE Register<T, D> evaluate(D d, Apply<Fn, T, Arguments...>, const At& at, Index column) {
   return PLEAT_TARGET::apply<T, typename Arguments::value_type...>(
-      d, term.fn, evaluate(d, boost::hana::at_c<Is>(term.arguments), at, column)...);
+      d, Fn{}, at.scalars, evaluate(d, Arguments{}, at, column)...);
 }
 
 }  // namespace pleat::detail::PLEAT_TARGET

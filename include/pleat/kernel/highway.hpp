@@ -60,23 +60,27 @@ namespace avx512 = fixed_target;
 #define HWY_HIGHWAY_INCLUDED
 #undef HWY_FULL
 #define HWY_FULL(T) hwy::HWY_NAMESPACE::ScalableTag<T>
+
+#define N_SSE2 pleat_baseline
+#define N_AVX2 pleat_avx2
+#define N_AVX3 pleat_avx512
+
+// The first pass makes the count even, which returns every guard inside Highway to where it was.
+// Its target is the quickest to read.
+#define N_SCALAR pleat_unused
+#undef HWY_TARGET
+#define HWY_TARGET HWY_SCALAR
+#include <hwy/highway.h>
+
+#include <pleat/kernel/flip_toggle.inl>
 #undef HIGHWAY_HWY_CONTRIB_MATH_MATH_INL_H_
 #ifdef HWY_TARGET_TOGGLE
 #define HIGHWAY_HWY_CONTRIB_MATH_MATH_INL_H_
 #endif
-
+#undef N_SCALAR
 #define N_SCALAR pleat_baseline
-#define N_SSE2 pleat_baseline
-#define N_SSE4 pleat_unused
-#define N_AVX2 pleat_avx2
-#define N_AVX3 pleat_avx512
-
-// The SSE4 pass makes the count even, which returns every guard inside Highway to where it was.
 #undef HWY_TARGET
 #define HWY_TARGET PLEAT_BASELINE_TARGET
-#include <pleat/kernel/import_target.inl>
-#undef HWY_TARGET
-#define HWY_TARGET HWY_SSE4
 #include <pleat/kernel/import_target.inl>
 #undef HWY_TARGET
 #define HWY_TARGET HWY_AVX2
@@ -87,7 +91,6 @@ namespace avx512 = fixed_target;
 
 #undef N_SCALAR
 #undef N_SSE2
-#undef N_SSE4
 #undef N_AVX2
 #undef N_AVX3
 

@@ -42,24 +42,24 @@ template <class Term>
 inline constexpr bool is_long = Term::size > 24;
 
 template <class D, class Term, class At>
-HWY_NOINLINE auto evaluate_apart(const Term& term, const At& at, Index column) {
-  return evaluate(D(), term, at, column);
+HWY_NOINLINE auto evaluate_apart(const At& at, Index column) {
+  return evaluate(D(), Term{}, at, column);
 }
 
 template <class D, class Term, class At>
-HWY_INLINE auto vector_of(D d, const Term& term, const At& at, Index column) {
+HWY_INLINE auto vector_of(D d, Term term, const At& at, Index column) {
   if constexpr (is_long<Term>) {
-    return evaluate_apart<D>(term, at, column);
+    return evaluate_apart<D, Term>(at, column);
   } else {
     return evaluate(d, term, at, column);
   }
 }
 
 template <class Fn, class D, class Term, class At, class V>
-HWY_INLINE V fold_in(D d, V total, const Term& term, const At& at, Index column) {
+HWY_INLINE V fold_in(D d, V total, Term term, const At& at, Index column) {
   using T = typename Term::value_type;
   if constexpr (std::same_as<Fn, fn::Add> && std::same_as<Term, Product<T>> && Floating<T>) {
-    return hn::MulAdd(evaluate(d, Read<0, T>{}, at, column), evaluate(d, Read<1, T>{}, at, column),
+    return hn::MulAdd(evaluate(d, Read<T, 0>{}, at, column), evaluate(d, Read<T, 1>{}, at, column),
                       total);
   } else {
     return compute(Fn{}, Tag<T, D>(), total, vector_of(d, term, at, column));
@@ -77,6 +77,15 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
   static constexpr Index lanes = lane_count<D>;
   static constexpr bool can_stream = lanes > 1 && !Complex<T> && sizeof(T) >= 4;
 
+  using Scalars = std::array<std::byte, Term::scalar_end>;
+
+  static HWY_INLINE Scalars scalars_of([[maybe_unused]] const Tile& tile) {
+    Scalars scalars;
+    if constexpr (Term::scalar_end != 0)
+      std::memcpy(scalars.data(), tile.scalars, Term::scalar_end);
+    return scalars;
+  }
+
   static HWY_INLINE void put(Register<T, D> v, std::byte* to, [[maybe_unused]] bool stream) {
     if constexpr (can_stream) {
       if (stream) return hn::Stream(v, Tag<T, D>(), reinterpret_cast<Lane<T>*>(to));
@@ -90,15 +99,15 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
     constexpr Index chunk_vectors = 8;
     // Local copies cannot alias the output, so they stay in registers.
     const Tile tile = shared_tile;
-    const Term term = *static_cast<const Term*>(tile.term);
+    const Scalars scalars = scalars_of(tile);
     [[maybe_unused]] const TileOperand* const in = tile.operands;
     const Index last = tile.length - lanes;
     const Index before_last = last == 0 ? 0 : (last - 1) / lanes * lanes;
-    [[maybe_unused]] const Index copied = std::min(before_last / lanes + 2, chunk_vectors);
+    [[maybe_unused]] const Index copied = least(before_last / lanes + 2, chunk_vectors);
     [[maybe_unused]] std::array<std::array<Copies, chunk_vectors>, count> copies;
     [[maybe_unused]] const std::array<Index, count> steps{
         (in[Ks].dense ? bytes_of<Operands> : 0)...};
-    Cursor<count, false> at{{}, {(static_cast<void>(Ks), -1)...}};
+    Cursor<count, false> at{{}, {(static_cast<void>(Ks), -1)...}, scalars.data()};
     for (Index row = 0; row != tile.rows; ++row) {
       at.rows = {dense_row<Operands>(D(), in[Ks].data + row * in[Ks].row_stride, steps[Ks] != 0,
                                      copies[Ks].data(), copied)...};
@@ -107,18 +116,25 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
         if (tile.prefetch)
           (prefetch_lines<chunk_vectors * lanes * sizeof(Operands)>(at.rows[Ks], in[Ks].ahead),
            ...);
-        const Index size = std::min(left, chunk_vectors * lanes);
+        const Index size = least(left, chunk_vectors * lanes);
         for (Index column = 0; column != size; column += lanes) {
-          put(vector_of(D(), term, at, column), out + column * bytes_of<T>, tile.stream);
+          put(vector_of(D(), Term{}, at, column), out + column * bytes_of<T>, tile.stream);
         }
         ((at.rows[Ks] += size * steps[Ks]), ...);
         out += size * bytes_of<T>;
         left -= size;
         if (left == 0) break;
       }
-      const auto penultimate = vector_of(D(), term, at, 0);
-      put(vector_of(D(), term, at, last - before_last), out + (last - before_last) * bytes_of<T>,
-          tile.stream);
+      const Index overhang = last - before_last;
+      auto penultimate = splat(D(), T{});
+      auto ultimate = penultimate;
+      // Each copy of the term is much of the time to compile a kernel.
+#pragma GCC unroll 1
+      for (Index end = 0; end != 2; ++end) {
+        penultimate = ultimate;
+        ultimate = vector_of(D(), Term{}, at, end * overhang);
+      }
+      put(ultimate, out + overhang * bytes_of<T>, tile.stream);
       put(penultimate, out, tile.stream);
     }
   }
@@ -126,7 +142,7 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
   /// Folds every tap into one vector at each of `columns`, which may overlap. The taps go in
   /// unrolled groups.
   template <class Fn, bool LeadingOnly, Index Group, std::size_t... Us>
-  static HWY_INLINE void fold_block(const Tile& tile, const Term& term,
+  static HWY_INLINE void fold_block(const Tile& tile, const Scalars& scalars,
                                     [[maybe_unused]] const std::array<TileOperand, count>& in,
                                     Index row, Index first,
                                     const std::array<Index, sizeof...(Us)> columns,
@@ -136,9 +152,9 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
     [[maybe_unused]] const std::array<const std::byte*, count> starts{
         (in[Ks].data + row * in[Ks].row_stride + (dense[Ks] ? first * bytes_of<Operands> : 0))...};
     [[maybe_unused]] std::array<Copies, count> copies;
-    Cursor<count, LeadingOnly> at{{}, {(dense[Ks] ? -1 : 0)...}};
+    Cursor<count, LeadingOnly> at{{}, {(dense[Ks] ? -1 : 0)...}, scalars.data()};
 
-    const auto start = splat(D(), fn::identity<Fn, T>());
+    const auto start = splat(D(), identity_of<Fn, T>);
     std::array<Register<T, D>, sizeof...(Us)> totals{(static_cast<void>(Us), start)...};
     const Index* offsets = tile.tap_offsets;
     Index left = tile.taps;
@@ -152,7 +168,7 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
                at.rows[Ks], in[Ks].ahead),
            ...);
         }
-        ((totals[Us] = fold_in<Fn>(D(), totals[Us], term, at, columns[Us])), ...);
+        ((totals[Us] = fold_in<Fn>(D(), totals[Us], Term{}, at, columns[Us])), ...);
         offsets += count;
       }
     } while ((left -= Group) != 0);
@@ -170,19 +186,19 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
       if (shared_tile.taps != Group) return fold<Fn, LeadingOnly>(shared_tile);
     }
     const Tile tile = shared_tile;
-    const Term term = *static_cast<const Term*>(tile.term);
+    const Scalars scalars = scalars_of(tile);
     const std::array<TileOperand, count> in{tile.operands[Ks]...};
     for (Index row = 0; row != tile.rows; ++row) {
       for (Index first = 0; first != tile.length;) {
         const Index left = tile.length - first;
         if constexpr (lanes == 1) {
-          fold_block<Fn, LeadingOnly, Group>(tile, term, in, row, first++, {0},
+          fold_block<Fn, LeadingOnly, Group>(tile, scalars, in, row, first++, {0},
                                              std::make_index_sequence<1>{});
           continue;
         } else if constexpr (LeadingOnly) {
           if (left > 6 * lanes) {
             const Index last = last_of_block<8>(left);
-            fold_block<Fn, true, Group>(tile, term, in, row, first,
+            fold_block<Fn, true, Group>(tile, scalars, in, row, first,
                                         {0, lanes, 2 * lanes, 3 * lanes, 4 * lanes, 5 * lanes,
                                          last < 6 * lanes ? last : 6 * lanes, last},
                                         std::make_index_sequence<8>{});
@@ -193,7 +209,7 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
         if constexpr (lanes > 1) {
           const Index last = last_of_block<4>(left);
           fold_block<Fn, LeadingOnly, Group>(
-              tile, term, in, row, first,
+              tile, scalars, in, row, first,
               {0, lanes < last ? lanes : last, 2 * lanes < last ? 2 * lanes : last, last},
               std::make_index_sequence<4>{});
           first += last + lanes;
@@ -211,10 +227,15 @@ struct TermLoops<Term, std::index_sequence<Ks...>, Operands...> {
   }
 };
 
-/// The loops of a term that reads `Operands`, for folding with `Fn` unless that is `void`.
-template <class Term, class Fn, Index Taps, class... Operands>
+template <class Term, std::size_t... Ks>
+TermLoops<Term, std::index_sequence<Ks...>, typename OperandOf<Ks, Term>::type...> with_operands(
+    std::index_sequence<Ks...>);
+
+/// The loops of a numbered term, for folding with `Fn` unless that is `void`.
+template <class Term, class Fn, Index Taps>
 inline constexpr Loops loops_for = [] {
-  using Code = TermLoops<Term, std::index_sequence_for<Operands...>, Operands...>;
+  using Code =
+      decltype(with_operands<Term>(std::make_index_sequence<std::popcount(Term::reads)>{}));
   Loops loops{
       .map = &Code::map, .lanes = Code::lanes, .streams = Code::can_stream, .target = HWY_TARGET};
   if constexpr (!std::is_void_v<Fn>) {

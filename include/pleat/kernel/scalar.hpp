@@ -3,7 +3,7 @@
 // What runs lane by lane: rare arguments, and functions for which no target has an instruction.
 
 #include <cmath>
-#include <pleat/expr/functions.hpp>
+#include <pleat/kernel/functions.hpp>
 
 namespace pleat::detail {
 

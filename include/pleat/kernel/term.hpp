@@ -1,56 +1,29 @@
 #pragma once
 
-// A kernel's type: the arithmetic of an expression, with every move and shape taken out.
+// A term is a kernel's type: the arithmetic of an expression, with every move and shape taken out.
+// It holds no values. Its operands and scalars lie in the order of its leaves, until the planner
+// numbers them; after that, a leaf may occur several times.
 
-#include <boost/hana/at.hpp>
-#include <boost/hana/basic_tuple.hpp>
-#include <pleat/expr/functions.hpp>
 #include <pleat/kernel/abi.hpp>
+#include <pleat/kernel/functions.hpp>
+#include <pleat/kernel/state.hpp>
 
 namespace pleat::detail {
 
-/// Operand number `I` of the table.
-template <std::size_t I, class T>
-struct Read {
-  using value_type = T;
-  static constexpr std::size_t operands = 1;
-  static constexpr std::size_t size = 0;
-  static constexpr bool wide = sizeof(RealOf<T>) == 8;
-  static constexpr const char* scalar_function = nullptr;
-};
+template <class Fn>
+inline constexpr std::size_t state_bytes = 0;
+template <fn::FromUser Fn>
+inline constexpr std::size_t state_bytes<Fn> = State<typename Fn::Callable>::bytes;
 
-template <class T>
-struct Literal {
-  using value_type = T;
-  static constexpr std::size_t operands = 0;
-  static constexpr std::size_t size = 0;
-  static constexpr bool wide = sizeof(RealOf<T>) == 8;
-  static constexpr const char* scalar_function = nullptr;
+template <class Fn>
+inline constexpr std::size_t state_end = 0;
+template <fn::FromUser Fn>
+inline constexpr std::size_t state_end<Fn> = Fn::offset + state_bytes<Fn>;
 
-  /// As bytes, since GCC remarks on every call that passes a struct with a complex member.
-  std::array<std::byte, sizeof(T)> bytes;
-
-  static constexpr Literal of(T value) { return {std::bit_cast<decltype(bytes)>(value)}; }
-};
-
-/// Calls the user's function, which stays in the expression.
-template <class F>
-struct Call {
-  static constexpr const char* name = fn::Map<F>::name;
-  const F* function;
-};
-
-template <class Operation>
-struct VectorCall : fn::Vectorized {
-  static constexpr const char* name = fn::VectorMap<Operation>::name;
-  const Operation* operation;
-};
-
-template <class Fn, class Argument>
-inline constexpr const char* name_if_scalar =
-    Fn::template vectorized<Argument> ? nullptr : Fn::name;
-template <class F, class Argument>
-inline constexpr const char* name_if_scalar<Call<F>, Argument> = fn::Map<F>::name;
+template <class Fn>
+inline constexpr bool state_is_on_heap = false;
+template <fn::FromUser Fn>
+inline constexpr bool state_is_on_heap<Fn> = !State<typename Fn::Callable>::is_copied;
 
 /// These compute on 32-bit lanes by way of `double`.
 template <class Fn, class T>
@@ -66,47 +39,105 @@ inline constexpr std::size_t size_of_function =
     : Complex<T> || ShortFloating<T> ? 4
                                      : 1;
 
+constexpr const char* first_name(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (name != nullptr) return name;
+  }
+  return nullptr;
+}
+
+namespace types {
+
+template <class T>
+struct Leaf {
+  using value_type = T;
+  /// Counts repeats.
+  static constexpr std::size_t operands = 0;
+  static constexpr std::size_t scalar_bytes = 0;
+  static constexpr std::size_t nodes = 1;
+  /// Once it is numbered: a bit for each operand that it reads, and where its scalars end.
+  static constexpr std::uint32_t reads = 0;
+  static constexpr std::size_t scalar_end = 0;
+  static constexpr std::size_t size = 0;
+  /// Whether any lane has 64 bits, which halves the lane count of the whole kernel.
+  static constexpr bool wide = sizeof(RealOf<T>) == 8;
+  static constexpr bool uses_heap = false;
+  static constexpr const char* scalar_function = nullptr;
+};
+
+/// An operand.
+template <class T, std::size_t I = 0>
+struct Read : Leaf<T> {
+  static constexpr std::size_t operands = 1;
+  static constexpr std::uint32_t reads = 1U << I;
+};
+
+/// A scalar that is given at run time.
+template <class T, std::size_t Offset = 0>
+struct Literal : Leaf<T> {
+  static constexpr std::size_t scalar_bytes = sizeof(T);
+  static constexpr std::size_t scalar_end = Offset + sizeof(T);
+};
+
+/// A scalar in a derivative, with the bits of a `double`.
+template <class T, std::uint64_t Bits>
+struct Number : Leaf<T> {};
+
 template <class Fn, class T, class... Arguments>
 struct Apply {
   using value_type = T;
   static constexpr std::size_t operands = (Arguments::operands + ...);
+  static constexpr std::size_t scalar_bytes = (Arguments::scalar_bytes + ... + state_bytes<Fn>);
+  static constexpr std::size_t nodes = (Arguments::nodes + ... + 1);
+  static constexpr std::uint32_t reads = (Arguments::reads | ...);
+  static constexpr std::size_t scalar_end = highest<Arguments::scalar_end..., state_end<Fn>>;
   static constexpr std::size_t size = (Arguments::size + ... + size_of_function<Fn, T>);
-  /// Whether any lane has 64 bits, which halves the lane count of the whole kernel.
   static constexpr bool wide =
       (Arguments::wide || ... || (sizeof(RealOf<T>) == 8 || widens<Fn, T>));
-  static constexpr const char* scalar_function = [] {
-    for (const char* name :
-         {Arguments::scalar_function..., name_if_scalar<Fn, typename Arguments::value_type>...}) {
-      if (name != nullptr) return name;
-    }
-    return static_cast<const char*>(nullptr);
-  }();
-
-  Fn fn;
-  boost::hana::basic_tuple<Arguments...> arguments;
+  static constexpr bool uses_heap = (Arguments::uses_heap || ... || state_is_on_heap<Fn>);
+  static constexpr const char* scalar_function = first_name(
+      {Arguments::scalar_function...,
+       (Fn::template vectorized<typename Arguments::value_type> ? nullptr : Fn::name)...});
 };
+
+}  // namespace types
 
 template <class Term>
 inline constexpr bool is_read = false;
-template <std::size_t I, class T>
-inline constexpr bool is_read<Read<I, T>> = true;
+template <class T, std::size_t I>
+inline constexpr bool is_read<Read<T, I>> = true;
 
 template <class Term>
-inline constexpr std::array<Token, 1> formula_of{{{is_read<Term> ? nullptr : "scalar", 0}}};
+inline constexpr bool is_literal = false;
+template <class T, std::size_t Offset>
+inline constexpr bool is_literal<Literal<T, Offset>> = true;
+
+/// The element type of operand `I` of a numbered term.
+template <std::size_t I, class Term>
+struct OperandOf : std::type_identity<typename Term::value_type> {};
+template <std::size_t I, class Fn, class T, class First, class... Rest>
+struct OperandOf<I, Apply<Fn, T, First, Rest...>>
+    : OperandOf<I,
+                std::conditional_t<((First::reads >> I) & 1U) != 0, First, Apply<Fn, T, Rest...>>> {
+};
+
+template <class Term>
+inline constexpr std::array<Token, 1> tokens_of{{{"scalar", 0}}};
+template <class T, std::size_t I>
+inline constexpr std::array<Token, 1> tokens_of<Read<T, I>>{{{nullptr, I}}};
 
 template <class Fn, class T, class... Arguments>
-inline constexpr auto formula_of<Apply<Fn, T, Arguments...>> = [] {
-  std::array<Token, (formula_of<Arguments>.size() + ... + 1)> all{
-      {{Fn::name, sizeof...(Arguments)}}};
+inline constexpr auto tokens_of<Apply<Fn, T, Arguments...>> = [] {
+  std::array<Token, Apply<Fn, T, Arguments...>::nodes> all{{{Fn::name, sizeof...(Arguments)}}};
   Token* next = all.data() + 1;
-  for (const auto part : {std::span<const Token>(formula_of<Arguments>)...}) {
+  for (const auto part : {std::span<const Token>(tokens_of<Arguments>)...}) {
     for (const Token& token : part) *next++ = token;
   }
   return all;
 }();
 
-/// The term of every contraction.
+/// The numbered term of every contraction.
 template <class T>
-using Product = Apply<fn::Multiply, T, Read<0, T>, Read<1, T>>;
+using Product = Apply<fn::Multiply, T, Read<T, 0>, Read<T, 1>>;
 
 }  // namespace pleat::detail

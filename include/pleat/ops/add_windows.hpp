@@ -1,35 +1,37 @@
 #pragma once
 
 #include <pleat/ops/eval.hpp>
+#include <pleat/ops/footprint.hpp>
 #include <pleat/ops/merge.hpp>
 #include <pleat/ops/prepare.hpp>
+#include <pleat/ops/reshape.hpp>
 
 namespace pleat {
 namespace detail {
 
 /// The most consecutive windows from number `first`, up to `count`, that form a box of blocks.
 template <std::size_t K>
-Move<K, K> next_box_of_blocks(const Shape<K>& blocks, Index first, Index count) {
+IndexBox<K> next_box_of_blocks(const Shape<K>& blocks, Index first, Index count) {
   const Shape<K> origin = unravel_index(first, blocks);
   Shape<K> extents = filled<K>(1);
   for (std::size_t k = K; k-- != 0; count /= blocks[k]) {
     extents[k] = count < blocks[k] - origin[k] ? (count > 0 ? count : 1) : blocks[k] - origin[k];
     if (extents[k] != blocks[k]) break;
   }
-  return box_move(origin, extents);
+  return {origin, extents};
 }
 
 /// Prepares to add `tiles`, whose blocks are `box`, into the cells of `destination` that they
 /// reach.
 template <class T, std::size_t N, std::size_t K>
 Prepared add_box_of_windows(const View<T, N>& destination, const View<const T, N + 1>& tiles,
-                            WindowAxes<K> axes, const Move<K, K>& box) {
+                            std::array<WindowAxis, K> axes, const IndexBox<K>& box) {
   constexpr const char* name = "add_windows";
   Shape<N> origin{};
   Shape<N> sizes = destination.sizes();
   for (std::size_t k = 0; k != K; ++k) {
     WindowAxis& w = axes[k];
-    const Index start = w.stride * box.source[k].origin - w.padding;
+    const Index start = w.stride * box.origin[k] - w.padding;
     w.blocks = box.sizes[k];
     const Index end = start + window_span(name, w);
     origin[w.axis] = start > 0 ? start : 0;
@@ -42,10 +44,10 @@ Prepared add_box_of_windows(const View<T, N>& destination, const View<const T, N
   for (std::size_t axis = 0; axis != N + K; ++axis) {
     dims[axis] = static_cast<Index>(axis < N - K ? axis + K : axis < N ? axis - (N - K) : axis);
   }
-  const auto cells = moved(name, destination, box_move(origin, sizes));
-  return pleat::prepare(
-      cells,
-      cells + merged<merge::Sum>(name, Access::leaf(pleat::permute(apart, dims)), sizes, axes));
+  const auto cells = pleat::crop(destination, {origin, sizes});
+  const auto taps = pleat::permute(apart, dims);
+  const Handle sums = nodes::merge(name, taps_of<merge::Sum>(taps), FoldKind::sum, sizes, axes);
+  return pleat::prepare(cells, cells + merged<merge::Sum, N, K, View<const T, N + K>>(sums));
 }
 
 }  // namespace detail
@@ -62,8 +64,7 @@ void add_windows(D&& destination, const E& tiles, const Window<K>& window,
       rank >= K && detail::rank_of<E> == rank + 1,
       "pleat: the tiles need an axis that counts them, and then one for each of the destination's");
   const auto target = detail::view_like(destination, detail::Access::leaf(destination));
-  const auto axes = detail::settle(name, target.sizes(), window);
-  const Shape<K> blocks = detail::blocks_of(axes);
+  const auto [axes, blocks] = detail::SettledWindow(name, target.sizes(), window);
   detail::check_sizes(name, blocks);
   const Index count = tiles.sizes()[0];
   const auto expected =
@@ -74,13 +75,13 @@ void add_windows(D&& destination, const E& tiles, const Window<K>& window,
     detail::fail(
         name, {count, " tiles from number ", first.value, " do not fit the ", blocks, " windows"});
   }
-  detail::check_destination(detail::memory_of(detail::Access::leaf(target)));
+  detail::check_destination(detail::Access::leaf(target).memory());
 
   // Several boxes are added in turn, so none may read what an earlier one has written.
   View<const T, rank + 1> values;
   if constexpr (detail::InMemory<E> && std::same_as<detail::ValueOf<E>, T>) {
-    if (!detail::may_share_memory(detail::memory_of(detail::Access::leaf(target)),
-                                  detail::memory_of(detail::Access::leaf(tiles))))
+    if (!detail::may_share_memory(detail::Access::leaf(target).memory(),
+                                  detail::Access::leaf(tiles).memory()))
       values.rebind(tiles);
   }
   if (values.data() == nullptr) values.rebind(Tensor<T, rank + 1>(tiles));

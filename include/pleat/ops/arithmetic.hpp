@@ -10,14 +10,15 @@ namespace detail {
 /// Converts the arguments to `In`, and applies `Fn` to give `Out`.
 template <class Fn, class In, class Out = In, class... Xs>
 auto elementwise(Xs&&... xs) {
-  return pointwise<Out>(Fn{}, as<In>(std::forward<Xs>(xs))...);
+  return detail::pointwise<Fn, Out>(no_state, detail::as<In>(std::forward<Xs>(xs))...);
 }
 
 /// As in PyTorch, a scalar keeps the precision of a `float` beside a shorter type.
 template <class Fn, class T, class... Xs>
 auto arithmetic(Xs&&... xs) {
-  return pointwise<T>(Fn{}, as<std::conditional_t<Scalar<Xs> && ShortFloating<T>, float, T>>(
-                                std::forward<Xs>(xs))...);
+  return detail::pointwise<Fn, T>(
+      no_state, detail::as<std::conditional_t<Scalar<Xs> && ShortFloating<T>, float, T>>(
+                    std::forward<Xs>(xs))...);
 }
 
 /// `true` is all ones in a register, so it must become 1 to be ordered.
@@ -186,9 +187,9 @@ auto where(C&& condition, A&& yes, B&& no) {
   static_assert(detail::Boolean<detail::ValueOf<C>>,
                 "pleat: the condition of where must be a bool expression");
   using T = detail::Common<A, B>;
-  return detail::pointwise<T>(detail::fn::Where{}, detail::as<bool>(std::forward<C>(condition)),
-                              detail::as<T>(std::forward<A>(yes)),
-                              detail::as<T>(std::forward<B>(no)));
+  return detail::pointwise<detail::fn::Where, T>(
+      detail::no_state, detail::as<bool>(std::forward<C>(condition)),
+      detail::as<T>(std::forward<A>(yes)), detail::as<T>(std::forward<B>(no)));
 }
 
 template <class A, class B>
@@ -220,9 +221,10 @@ template <class F, Expression... Es>
 auto map(F function, Es&&... es) {
   using T = std::remove_cvref_t<std::invoke_result_t<const F&, detail::ValueOf<Es>...>>;
   static_assert(Element<T>, "pleat: the function of map must return an element type");
+  static_assert(sizeof...(Es) <= detail::max_operands, "pleat: map takes at most 16 expressions");
   (detail::check_untraced<Es>(), ...);
-  return detail::pointwise<T>(detail::fn::Map<F>{std::move(function)},
-                              detail::detached(detail::tree_of(std::forward<Es>(es)))...);
+  return detail::pointwise<detail::fn::Map<F>, T>(detail::state_of(std::move(function)),
+                                                  detail::formula_of(std::forward<Es>(es))...);
 }
 
 }  // namespace pleat

@@ -10,15 +10,15 @@ namespace detail {
 
 /// Gives an operand one axis for each label. A repeated label takes a diagonal.
 template <std::size_t Labels, class E>
-auto labelled(E&& tree, const std::array<std::size_t, max_rank>& axes, Shape<Labels>& all) {
+auto labelled(E&& formula, const std::array<std::size_t, max_rank>& axes, Shape<Labels>& all) {
   Move<Labels, rank_of<E>> move{filled<Labels>(1), {}};
   AxisSet seen = 0;
   for (std::size_t axis = 0; axis != rank_of<E>; ++axis) {
     const std::size_t label = axes[axis];
-    const Index extent = tree.sizes()[axis];
+    const Index extent = formula.sizes()[axis];
     if (contains(seen, label) ? move.sizes[label] != extent
                               : extent != 1 && all[label] != 1 && all[label] != extent) {
-      fail("einsum", {"dim ", axis, " of an operand of sizes ", tree.sizes(),
+      fail("einsum", {"dim ", axis, " of an operand of sizes ", formula.sizes(),
                       " does not match the extent ", all[label], " that its label has elsewhere"});
     }
     seen |= axis_bit(label);
@@ -26,7 +26,7 @@ auto labelled(E&& tree, const std::array<std::size_t, max_rank>& axes, Shape<Lab
     move.sizes[label] = extent;
     if (extent != 1) all[label] = extent;
   }
-  return selected("einsum", std::forward<E>(tree), move);
+  return push_move("einsum", std::forward<E>(formula), move);
 }
 
 /// Multiplies from the left, and sums each label as soon as no later operand has it.

@@ -3,6 +3,7 @@
 // Computing now.
 
 #include <pleat/array/tensor.hpp>
+#include <pleat/ops/stage.hpp>
 #include <tuple>
 
 namespace pleat {
@@ -15,6 +16,39 @@ View<T, N> evaluated_view(const E& e, const Shape<N>& strides) {
   return {leaf, {leaf.data, leaf.data + volume(leaf.shape)}};
 }
 
+template <Expression E>
+auto unfilled_like(const E& e) {
+  check_untraced<E>();
+  return Tensor<ValueOf<E>, E::rank>(Unfilled{}, e.sizes());
+}
+
+template <ExpressionRange R>
+auto unfilled_like(const R& range) {
+  std::vector<Tensor<ValueOf<PartOf<const R>>, PartOf<const R>::rank>> all;
+  for (const auto& e : range) all.push_back(unfilled_like(e));
+  return all;
+}
+
+template <class T, std::size_t N, Expression E>
+void add_outputs(std::vector<Output>& outputs, const Tensor<T, N>& result, const E& e) {
+  outputs.push_back(output_of(Access::leaf(result), e));
+}
+
+template <class Result, class R>
+void add_outputs(std::vector<Output>& outputs, const std::vector<Result>& results, const R& range) {
+  auto result = results.begin();
+  for (const auto& e : range) add_outputs(outputs, *result++, e);
+}
+
+template <class... Xs>
+auto evaluated_together(const Xs&... xs) {
+  std::tuple<decltype(unfilled_like(xs))...> results{unfilled_like(xs)...};
+  std::vector<Output> outputs;
+  std::apply([&](const auto&... each) { (detail::add_outputs(outputs, each, xs), ...); }, results);
+  assign_outputs(outputs, {});
+  return results;
+}
+
 }  // namespace detail
 
 template <Expression E>
@@ -22,29 +56,23 @@ Tensor<detail::ValueOf<E>, detail::rank_of<E>> eval(const E& e) {
   return e;
 }
 
-/// Values of the same sizes are computed in one pass.
-template <Expression... Es>
-  requires(sizeof...(Es) > 1)
-auto eval(const Es&... es) {
-  if constexpr ((detail::check_untraced<Es>() && ...)) {
-    std::tuple results{
-        Tensor<detail::ValueOf<Es>, detail::rank_of<Es>>(detail::Unfilled{}, es.sizes())...};
-    const auto fill = [&](const auto&... each) {
-      const std::tuple all{detail::Assignment(detail::Access::leaf(each), detail::tree_of(es))...};
-      detail::with_outputs(all, [](const auto& outputs) { detail::fill_fresh_outputs(outputs); });
-    };
-    std::apply(fill, results);
-    return results;
-  }
+/// What several values have in common is computed once.
+template <detail::Expressions... Xs>
+  requires(sizeof...(Xs) > 1)
+auto eval(const Xs&... xs) {
+  return detail::evaluated_together(xs...);
 }
 
-template <Expression... Es>
-auto eval(const std::tuple<Es...>& es) {
-  if constexpr (sizeof...(Es) > 1) {
-    return std::apply([](const auto&... each) { return eval(each...); }, es);
-  } else {
-    return std::apply([](const auto&... each) { return std::tuple{eval(each)...}; }, es);
-  }
+template <detail::Expressions... Xs>
+auto eval(const std::tuple<Xs...>& xs) {
+  return std::apply(detail::evaluated_together<Xs...>, xs);
+}
+
+/// A `std::vector` of tensors.
+template <class R>
+  requires detail::ExpressionRange<const R>
+auto eval(const R& range) {
+  return std::get<0>(detail::evaluated_together(range));
 }
 
 /// A copy in memory of its own, with the axes in the same order in memory as the source's.
@@ -77,8 +105,11 @@ auto contiguous(E&& e) {
 
 /// The same values, which an evaluation stores whole before it reads them.
 template <Expression E>
-auto materialize(E&& e) {
-  return detail::shared(detail::tree_of(std::forward<E>(e)), true);
+auto materialize(const E& e) {
+  using T = detail::ValueOf<E>;
+  return detail::with_extents_of<detail::FormulaOf<E>>(
+      detail::read_stage<T, E::rank, detail::moving<E::rank>, E>(
+          detail::nodes::materialize(detail::node_as<T>(e))));
 }
 
 }  // namespace pleat

@@ -4,7 +4,7 @@
 
 #include <optional>
 #include <pleat/ops/moves.hpp>
-#include <pleat/plan/trace_reads.hpp>
+#include <pleat/run/trace_reads.hpp>
 
 namespace pleat {
 
@@ -36,7 +36,9 @@ constexpr void check_box(const char* operation, const IndexBox<N>& box, const Sh
 template <Expression E>
 auto crop(E&& e, const IndexBox<detail::rank_of<E>>& box) {
   detail::check_box("crop", box, e.sizes());
-  return detail::moved("crop", std::forward<E>(e), detail::box_move(box.origin, box.sizes));
+  detail::Move<detail::rank_of<E>, detail::rank_of<E>> move;
+  detail::take_box(move.slots(), box.origin, box.sizes);
+  return detail::moved("crop", std::forward<E>(e), move);
 }
 
 /// A box of `input` outside which no element affects `crop(e, box)`; none if no element does.
@@ -51,9 +53,8 @@ std::optional<IndexBox<detail::rank_of<Input>>> footprint(const E& e,
     detail::check_box("footprint", box, e.sizes());
     IndexBox<detail::rank_of<Input>> read;
     if (detail::volume(box.sizes) != 0 && detail::volume(input.sizes()) != 0 &&
-        detail::trace_reads(detail::table_of(detail::tree_of(e), e.sizes()).fused(), box.origin,
-                            box.sizes, detail::memory_of(detail::Access::leaf(input)), read.origin,
-                            read.sizes)) {
+        detail::trace_reads(detail::final_node_of(detail::formula_of(e)), box.origin, box.sizes,
+                            detail::Access::leaf(input).memory(), read.origin, read.sizes)) {
       return read;
     }
   }

@@ -2,13 +2,22 @@
 
 // Arrays that take no memory.
 
-#include <pleat/plan/build.hpp>
+#include <pleat/ops/stage.hpp>
 
 namespace pleat {
+namespace detail {
+
+template <class T, std::size_t N>
+auto filled_with(const char* operation, const Shape<N>& sizes, T value) {
+  check_array(operation, sizes, bytes_of<T>);
+  return literal_of(value, sizes);
+}
+
+}  // namespace detail
 
 template <Element T, std::size_t N = 0>
 auto full(const Shape<N>& sizes, T value) {
-  return detail::make_node<T>("full", detail::op::Constant<T>{value}, sizes);
+  return detail::filled_with("full", sizes, value);
 }
 
 template <Element T, std::size_t N>
@@ -16,9 +25,14 @@ auto full(const detail::BracedList<N>& sizes, T value) {
   return full(detail::to_shape(sizes), value);
 }
 
+template <Element T, detail::IndexArgument... Is>
+auto full(const detail::IndexTuple<Is...>& sizes, T value) {
+  return detail::with_extents<detail::checked_sizes<Is...>()>(full(detail::to_shape(sizes), value));
+}
+
 template <Element T = float, std::size_t N = 0>
 auto zeros(const Shape<N>& sizes) {
-  return detail::make_node<T>("zeros", detail::op::Constant<T>{T(0)}, sizes);
+  return detail::filled_with("zeros", sizes, T(0));
 }
 
 template <Element T = float, std::size_t N>
@@ -26,9 +40,14 @@ auto zeros(const detail::BracedList<N>& sizes) {
   return zeros<T>(detail::to_shape(sizes));
 }
 
+template <Element T = float, detail::IndexArgument... Is>
+auto zeros(const detail::IndexTuple<Is...>& sizes) {
+  return full(sizes, T(0));
+}
+
 template <Element T = float, std::size_t N = 0>
 auto ones(const Shape<N>& sizes) {
-  return detail::make_node<T>("ones", detail::op::Constant<T>{T(1)}, sizes);
+  return detail::filled_with("ones", sizes, T(1));
 }
 
 template <Element T = float, std::size_t N>
@@ -36,14 +55,23 @@ auto ones(const detail::BracedList<N>& sizes) {
   return ones<T>(detail::to_shape(sizes));
 }
 
+template <Element T = float, detail::IndexArgument... Is>
+auto ones(const detail::IndexTuple<Is...>& sizes) {
+  return full(sizes, T(1));
+}
+
 /// 0, 1, ..., `count - 1`.
 template <Element T = Index>
 auto arange(detail::AnyInteger count) {
-  const Shape<1> sizes{count};
-  detail::check_sizes("arange", sizes, detail::bytes_of<T>);
-  // Naming `T` keeps the node from being instantiated before its members are defined.
+  // Naming `T` keeps the formula from being instantiated before its members are defined.
   using Position = std::conditional_t<Element<T>, Index, T>;
-  return detail::as<T>(detail::plain_node<Position>(detail::op::Iota{}, sizes));
+  auto positions = detail::read_stage<Position, 1, detail::moving<1>>(detail::nodes::arange(count));
+  return detail::as<T>(std::move(positions));
+}
+
+template <Element T = Index, detail::IndexConstant Count>
+auto arange(Count count) {
+  return detail::with_extents<detail::checked_sizes<Count>()>(arange<T>(detail::AnyInteger(count)));
 }
 
 }  // namespace pleat

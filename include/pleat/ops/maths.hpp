@@ -17,7 +17,7 @@ auto function_if(E&& e) {
   if constexpr (Changes) {
     return elementwise<Fn, ValueOf<E>>(std::forward<E>(e));
   } else {
-    return TreeOf<E>(tree_of(std::forward<E>(e)));
+    return FormulaOf<E>(detail::formula_of(std::forward<E>(e)));
   }
 }
 
@@ -103,7 +103,7 @@ auto isnan(E&& e) {
   if constexpr (detail::Inexact<detail::ValueOf<E>>) {
     return detail::elementwise<detail::fn::IsNan, detail::ValueOf<E>, bool>(std::forward<E>(e));
   } else {
-    return detail::constant_node(false, e.sizes());
+    return detail::literal_of(false, e.sizes());
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <pleat/ops/arithmetic.hpp>
-#include <pleat/ops/known_moves.hpp>
+#include <pleat/ops/moves.hpp>
 #include <pleat/ops/reduction_options.hpp>
 
 namespace pleat {
@@ -12,16 +12,6 @@ namespace detail {
 template <class A, class B>
 using ProductSum = AccumulatorOf<Promoted<ValueOf<A>, ValueOf<B>>>;
 
-constexpr std::size_t batch_rank(std::size_t rank) { return rank < 2 ? 0 : rank - 2; }
-
-template <std::size_t N, std::size_t M>
-void check_matmul(const Shape<N>& a, const Shape<M>& b) {
-  if (a.back() != b[batch_rank(M)])
-    fail("matmul", {"sizes ", a, " and ", b, " differ along the summed axis"});
-  broadcast_sizes<highest_rank<batch_rank(N), batch_rank(M)>>(
-      "matmul", {Extents(a).first(batch_rank(N)), Extents(b).first(batch_rank(M))});
-}
-
 /// Constants are slower to compile, so an axis is one only where there is something to keep known.
 template <Index Dim, bool Knows>
 inline constexpr std::conditional_t<Knows, hana::integral_constant<Index, Dim>, Index> axis_number =
@@ -30,7 +20,7 @@ inline constexpr std::conditional_t<Knows, hana::integral_constant<Index, Dim>, 
 /// Brings both factors to `(..., row, column, depth)`, less the axis that a vector lacks, and sums.
 template <class A, class B>
 auto matrix_product(const A& a, const B& b) {
-  constexpr bool knows = A::has_facts || B::has_facts;
+  constexpr bool knows = KnowsExtents<A> || KnowsExtents<B>;
   const auto product = [&] {
     if constexpr (B::rank == 1) {
       return a * b;
@@ -59,7 +49,10 @@ auto matmul(A&& a, B&& b) {
   static_assert(fits, "pleat: the constant extents of matmul differ along the summed axis");
   if constexpr (has_axes && fits) {
     using Sum = detail::ProductSum<A, B>;
-    detail::check_matmul(a.sizes(), b.sizes());
+    if constexpr (!detail::all_known(detail::known_extents<A>) ||
+                  !detail::all_known(detail::known_extents<B>)) {
+      detail::check_matmul(a.sizes(), b.sizes());
+    }
     return pleat::cast<detail::Promoted<detail::ValueOf<A>, detail::ValueOf<B>>>(
         detail::matrix_product(detail::as<Sum>(std::forward<A>(a)),
                                detail::as<Sum>(std::forward<B>(b))));

@@ -4,30 +4,30 @@
 
 #include <pleat/array/print.hpp>
 #include <pleat/ops/eval.hpp>
-#include <pleat/ops/known_moves.hpp>
-#include <pleat/ops/known_shapes.hpp>
 #include <pleat/ops/pieces.hpp>
 #include <pleat/ops/reductions.hpp>
 #include <pleat/ops/reshape.hpp>
 
 namespace pleat {
 
-// Each comes twice, since a move on a `Tensor` can write only if the `Tensor` is not const.
-#define PLEAT_FORWARD(name, head, parameters, ...)                             \
-  head auto name parameters const { return pleat::name(self(), __VA_ARGS__); } \
+// A move comes twice, since on a `Tensor` it can write only if the `Tensor` is not const.
+#define PLEAT_READING(name, head, parameters, ...) \
+  head auto name parameters const { return pleat::name(self(), __VA_ARGS__); }
+#define PLEAT_WRITING(name, head, parameters, ...)               \
+  PLEAT_READING(name, PLEAT_SAME(head), parameters, __VA_ARGS__) \
   head auto name parameters { return pleat::name(self(), __VA_ARGS__); }
 #define PLEAT_HEAD(...) template <__VA_ARGS__>
+#define PLEAT_SAME(...) __VA_ARGS__
 
-#define PLEAT_MEMBER(name) \
-  PLEAT_FORWARD(name, PLEAT_HEAD(class... Rest), (const Rest&... rest), rest...)
+#define PLEAT_MEMBER(KIND, name) \
+  KIND(name, PLEAT_HEAD(class... Rest), (const Rest&... rest), rest...)
 
 // A braced list cannot be forwarded, so it has overloads of its own; `{}` is a `Shape<0>`.
-#define PLEAT_MEMBER_WITH_LIST(name)                                                          \
-  PLEAT_MEMBER(name)                                                                          \
-  PLEAT_FORWARD(name, PLEAT_HEAD(std::size_t M, class... Rest),                               \
-                (const detail::BracedList<M>& list, const Rest&... rest), list, rest...)      \
-  PLEAT_FORWARD(name, PLEAT_HEAD(class... Rest), (const Shape<0>& none, const Rest&... rest), \
-                none, rest...)
+#define PLEAT_MEMBER_WITH_LIST(KIND, name)                                      \
+  PLEAT_MEMBER(KIND, name)                                                      \
+  KIND(name, PLEAT_HEAD(std::size_t M, class... Rest),                          \
+       (const detail::BracedList<M>& list, const Rest&... rest), list, rest...) \
+  KIND(name, PLEAT_HEAD(class... Rest), (const Shape<0>& none, const Rest&... rest), none, rest...)
 
 template <class Derived>
 class ExpressionBase {
@@ -44,7 +44,7 @@ class ExpressionBase {
   template <detail::IndexArgument... Is>
   auto operator()(Is... indices) const {
     detail::check_untraced<Derived>();
-    return detail::read_element(detail::tree_of(self()),
+    return detail::read_element(detail::formula_of(self()),
                                 detail::element_index(self().sizes(), indices...));
   }
 
@@ -53,54 +53,54 @@ class ExpressionBase {
     detail::check_untraced<Derived>();
     if (numel() != 1)
       detail::fail("item", {"sizes ", self().sizes(), " hold ", numel(), " elements, not one"});
-    return detail::read_element(detail::tree_of(self()), {});
+    return detail::read_element(detail::formula_of(self()), {});
   }
 
-  PLEAT_MEMBER(narrow)
-  PLEAT_MEMBER(select)
-  PLEAT_MEMBER(slice)
-  PLEAT_MEMBER(transpose)
-  PLEAT_MEMBER(movedim)
-  PLEAT_MEMBER(flip)
-  PLEAT_MEMBER(unsqueeze)
-  PLEAT_MEMBER(squeeze)
-  PLEAT_MEMBER(diagonal)
-  PLEAT_MEMBER(unfold)
-  PLEAT_MEMBER(split)
-  PLEAT_MEMBER(chunk)
-  PLEAT_MEMBER(contiguous)
-  PLEAT_MEMBER(clone)
-  PLEAT_MEMBER(argmax)
-  PLEAT_MEMBER(argmin)
-  PLEAT_MEMBER(cumsum)
-  PLEAT_MEMBER_WITH_LIST(expand)
-  PLEAT_MEMBER_WITH_LIST(permute)
-  PLEAT_MEMBER_WITH_LIST(reshape)
-  PLEAT_MEMBER_WITH_LIST(view)
-  PLEAT_MEMBER_WITH_LIST(sum)
-  PLEAT_MEMBER_WITH_LIST(mean)
-  PLEAT_MEMBER_WITH_LIST(prod)
-  PLEAT_MEMBER_WITH_LIST(amax)
-  PLEAT_MEMBER_WITH_LIST(amin)
-  PLEAT_MEMBER_WITH_LIST(any)
-  PLEAT_MEMBER_WITH_LIST(all)
-  PLEAT_MEMBER_WITH_LIST(var)
-  PLEAT_MEMBER_WITH_LIST(stddev)
-  PLEAT_MEMBER_WITH_LIST(softmax)
+  PLEAT_MEMBER(PLEAT_WRITING, narrow)
+  PLEAT_MEMBER(PLEAT_WRITING, select)
+  PLEAT_MEMBER(PLEAT_WRITING, slice)
+  PLEAT_MEMBER(PLEAT_WRITING, transpose)
+  PLEAT_MEMBER(PLEAT_WRITING, movedim)
+  PLEAT_MEMBER(PLEAT_WRITING, flip)
+  PLEAT_MEMBER(PLEAT_WRITING, unsqueeze)
+  PLEAT_MEMBER(PLEAT_WRITING, squeeze)
+  PLEAT_MEMBER(PLEAT_WRITING, diagonal)
+  PLEAT_MEMBER(PLEAT_WRITING, unfold)
+  PLEAT_MEMBER(PLEAT_WRITING, split)
+  PLEAT_MEMBER(PLEAT_WRITING, chunk)
+  PLEAT_MEMBER(PLEAT_WRITING, contiguous)
+  PLEAT_MEMBER(PLEAT_READING, clone)
+  PLEAT_MEMBER(PLEAT_READING, argmax)
+  PLEAT_MEMBER(PLEAT_READING, argmin)
+  PLEAT_MEMBER(PLEAT_READING, cumsum)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_WRITING, expand)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_WRITING, permute)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, reshape)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_WRITING, view)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, sum)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, mean)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, prod)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, amax)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, amin)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, any)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, all)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, var)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, stddev)
+  PLEAT_MEMBER_WITH_LIST(PLEAT_READING, softmax)
 
-  PLEAT_MEMBER(unflatten)
-  PLEAT_FORWARD(unflatten, PLEAT_HEAD(std::size_t M),
+  PLEAT_MEMBER(PLEAT_WRITING, unflatten)
+  PLEAT_WRITING(unflatten, PLEAT_HEAD(std::size_t M),
                 (detail::AnyInteger dim, const detail::BracedList<M>& sizes), dim, sizes)
-  PLEAT_FORWARD(as_strided, PLEAT_HEAD(std::size_t M = 0),
+  PLEAT_WRITING(as_strided, PLEAT_HEAD(std::size_t M = 0),
                 (const Shape<M>& sizes, const detail::Matching<M>& strides,
                  detail::AnyInteger offset = 0),
                 sizes, strides, offset)
-  PLEAT_FORWARD(as_strided, PLEAT_HEAD(std::size_t M),
+  PLEAT_WRITING(as_strided, PLEAT_HEAD(std::size_t M),
                 (const detail::BracedList<M>& sizes, const detail::Matching<M>& strides,
                  detail::AnyInteger offset = 0),
                 sizes, strides, offset)
 
-  PLEAT_FORWARD(as_strided, PLEAT_HEAD(detail::IndexArgument... Is),
+  PLEAT_WRITING(as_strided, PLEAT_HEAD(detail::IndexArgument... Is),
                 (const detail::IndexTuple<Is...>& sizes,
                  const detail::Matching<sizeof...(Is)>& strides, detail::AnyInteger offset = 0),
                 sizes, strides, offset)
@@ -127,6 +127,8 @@ class ExpressionBase {
 #undef PLEAT_MEMBER_WITH_LIST
 #undef PLEAT_MEMBER
 #undef PLEAT_HEAD
-#undef PLEAT_FORWARD
+#undef PLEAT_SAME
+#undef PLEAT_WRITING
+#undef PLEAT_READING
 
 }  // namespace pleat

@@ -3,7 +3,6 @@
 // The adjoints of windows: each cell folds the taps that cover it.
 
 #include <pleat/ops/arithmetic.hpp>
-#include <pleat/ops/reshape.hpp>
 #include <pleat/ops/windows.hpp>
 
 namespace pleat {
@@ -28,164 +27,163 @@ namespace detail {
 template <class How>
 concept MergeKind = OneOf<How, merge::Sum, merge::Mean, merge::Max, merge::Min>;
 
-template <class Fn, class E, std::size_t N, std::size_t K>
-auto merged_by(const char* operation, E&& tree, const Shape<N>& sizes, const WindowAxes<K>& axes) {
-  return make_node<ValueOf<E>>(operation, op::Merge<Fn, K>{{}, axes}, sizes, std::forward<E>(tree));
+template <MergeKind How>
+using MergeFn =
+    std::conditional_t<std::same_as<How, merge::Max>, fn::Maximum,
+                       std::conditional_t<std::same_as<How, merge::Min>, fn::Minimum, fn::Add>>;
+
+/// The node that a merge reads.
+template <MergeKind How, class E>
+Handle taps_of(const E& e) {
+  using T = ValueOf<E>;
+  static_assert(Inexact<T> || !std::same_as<How, merge::Mean>,
+                "pleat: merge::mean needs floating or complex elements");
+  static_assert(!Complex<T> || std::same_as<MergeFn<How>, fn::Add>,
+                "pleat: complex numbers have no order");
+  return node_of<MergeFn<How>>(detail::as<AccumulatorOf<T>>(e));
 }
 
 /// How many taps cover each cell: a product of counts along each axis.
-template <class T, std::size_t N, std::size_t K>
-auto coverage(const char* operation, const Shape<N>& sizes, const WindowAxes<K>& axes) {
-  const auto along_axis = [&](WindowAxis w) {
-    Move<N, 1> place{filled<N>(1), {along(w.axis)}};
-    place.sizes[w.axis] = sizes[w.axis];
-    const Shape<1> extent{sizes[std::exchange(w.axis, 0)]};
-    return selected(operation,
-                    merged_by<fn::Add>(operation, constant_node(T{1}, Shape<2>{w.blocks, w.kernel}),
-                                       extent, WindowAxes<1>{w}),
-                    place);
-  };
-  return [&]<std::size_t... Ks>(std::index_sequence<Ks...>) {
-    return (along_axis(axes[Ks]) * ...);
-  }(std::make_index_sequence<K>{});
+template <class T, std::size_t N, std::size_t... Ks>
+auto coverage(const Handle& merge, std::index_sequence<Ks...> /*axes*/) {
+  return (read_node<T, N, Untraced, NoOperands>(nodes::coverage(merge, Ks, accumulator<T>)) * ...);
 }
 
-/// `tree` has the blocks in place of the window axes of `sizes`, and then the taps.
-template <MergeKind How, class E, std::size_t N, std::size_t K>
-auto merged(const char* operation, E&& tree, const Shape<N>& sizes, const WindowAxes<K>& axes) {
+/// The formula of `merge`, a node of rank `N` that folds the taps `E` on `K` axes.
+template <MergeKind How, std::size_t N, std::size_t K, class E>
+auto merged(const Handle& merge) {
   using T = ValueOf<E>;
   using Sum = AccumulatorOf<T>;
-  auto taps = as<Sum>(std::forward<E>(tree));
+  constexpr Counts counts = fold_counts<MergeFn<How>, FormulaAs<Sum, E>> + moving<N + K>;
+  auto folded = read_node<Sum, N, TraceOf<E>, TallyOf<counts>>(merge);
+  constexpr std::make_index_sequence<K> axes;
   if constexpr (std::same_as<How, merge::Sum>) {
-    return pleat::cast<T>(merged_by<fn::Add>(operation, std::move(taps), sizes, axes));
+    return pleat::cast<T>(std::move(folded));
   } else if constexpr (std::same_as<How, merge::Mean>) {
-    static_assert(Inexact<T>, "pleat: merge::mean needs floating or complex elements");
-    const auto count = pleat::maximum(coverage<RealOf<Sum>>(operation, sizes, axes), 1);
-    return pleat::cast<T>(merged_by<fn::Add>(operation, std::move(taps), sizes, axes) / count);
+    return pleat::cast<T>(folded / pleat::maximum(coverage<RealOf<Sum>, N>(merge, axes), 1));
   } else {
-    static_assert(!Complex<T>, "pleat: complex numbers have no order");
-    using Fn = std::conditional_t<std::same_as<How, merge::Max>, fn::Maximum, fn::Minimum>;
-    return pleat::cast<T>(pleat::where(coverage<float>(operation, sizes, axes) > 0,
-                                       merged_by<Fn>(operation, std::move(taps), sizes, axes), 0));
-  }
-}
-
-template <std::size_t N, std::size_t K>
-void check_windows(const char* operation, const Shape<N + K>& given, const Shape<N>& sizes,
-                   const WindowAxes<K>& axes) {
-  const auto expected = slide_move(sizes, axes).sizes;
-  if (given != expected) {
-    fail(operation, {"the windows have sizes ", given, ", but those of an array of sizes ", sizes,
-                     " have ", expected});
+    return pleat::cast<T>(pleat::where(coverage<float, N>(merge, axes) > 0, folded, 0));
   }
 }
 
 template <MergeKind How, class E, std::size_t K>
-auto from_columns(const char* operation, E&& e, const Shape<K>& spatial, const Window<K>& window) {
-  constexpr std::size_t rank = rank_of<E>;
-  static_assert(rank == 2 || rank == 3,
-                "pleat: col2im needs an optional batch axis, then rows and columns");
-  if constexpr (rank == 2 || rank == 3) {
-    const Shape<rank> given = e.sizes();
-    require_elements(operation, "the input", given, 2);
-    auto sizes = concat(take<rank - 2>(given), Shape<1>{1}, spatial);
-    const auto axes = settle(operation, sizes, window);
-    const Shape<K> blocks = blocks_of(axes);
-    check_sizes(operation, concat(blocks, window.kernel.values));
-    const Index taps = volume(window.kernel.values);
-    if (given[rank - 2] % taps != 0) {
-      fail(operation, {"the ", given[rank - 2], " rows are not a multiple of the ", taps,
-                       " taps of kernel ", window.kernel.values});
-    }
-    if (given[rank - 1] != volume(blocks)) {
-      fail(operation, {"there are ", given[rank - 1], " columns, but sizes ", spatial, " have ",
-                       blocks, " windows"});
-    }
-    sizes[rank - 2] = given[rank - 2] / taps;
-    const auto apart = concat(take<rank - 1>(sizes), window.kernel.values, blocks);
-    return merged<How>(operation,
-                       selected(operation, reshaped(operation, tree_of(std::forward<E>(e)), apart),
-                                swap_last_groups<K>(apart)),
-                       sizes, axes);
+auto from_columns(const char* operation, const E& e, const Shape<K>& spatial,
+                  const Window<K>& window) {
+  static_assert(ImageOf<E, 1>, "pleat: col2im needs an optional batch axis, then rows and columns");
+  static_assert(E::rank - 1 + 2 * K <= max_rank, "pleat: an expression has at most 12 axes");
+  if constexpr (ImageOf<E, 1>) {
+    return merged<How, E::rank - 1 + K, K, E>(nodes::col2im(
+        operation, taps_of<How>(e), fold_kind<MergeFn<How>>, spatial, fields_of(window)));
   } else {
     return e;
   }
+}
+
+template <std::size_t K>
+constexpr const Window<K>& plain_window(const Window<K>& window) {
+  return window;
 }
 
 }  // namespace detail
 
 /// `(..., B1..BK, k1..kK)` back to `(..., S1..SK)`.
 template <Expression E, std::size_t M, std::size_t K = M, detail::MergeKind How = merge::Sum>
-auto merge_windows(E&& e, const Shape<M>& sizes, const Window<K>& window, How /*how*/ = {}) {
+auto merge_windows(const E& e, const Shape<M>& sizes, const Window<K>& window, How /*how*/ = {}) {
   constexpr std::size_t rank = detail::rank_of<E>;
   static_assert(rank >= 2 * K,
                 "pleat: merge_windows needs an axis of blocks and one of taps for each size");
   if constexpr (rank >= 2 * K) {
-    const auto result =
-        detail::concat(detail::take<rank - 2 * K>(e.sizes()), detail::exactly<K>(sizes));
-    const auto axes = detail::settle("merge_windows", result, window);
-    detail::check_windows("merge_windows", e.sizes(), result, axes);
-    return detail::merged<How>("merge_windows", detail::tree_of(std::forward<E>(e)), result, axes);
+    return detail::merged<How, rank - K, K, E>(detail::nodes::merge_windows(
+        detail::taps_of<How>(e), detail::fold_kind<detail::MergeFn<How>>, detail::exactly<K>(sizes),
+        detail::fields_of(window)));
   } else {
     return e;
   }
 }
 
 template <Expression E, std::size_t M, std::size_t K = M, detail::MergeKind How = merge::Sum>
-auto merge_windows(E&& e, const detail::BracedList<M>& sizes, const Window<K>& window,
+auto merge_windows(const E& e, const detail::BracedList<M>& sizes, const Window<K>& window,
                    How how = {}) {
-  return pleat::merge_windows(std::forward<E>(e), detail::to_shape(sizes), window, how);
+  return pleat::merge_windows(e, detail::to_shape(sizes), window, how);
 }
 
 /// The reverse of `im2col`, as `F.fold`.
 template <Expression E, std::size_t M, std::size_t K = M, detail::MergeKind How = merge::Sum>
-auto col2im(E&& e, const Shape<M>& sizes, const Window<K>& window, How /*how*/ = {}) {
-  return detail::from_columns<How>("col2im", std::forward<E>(e), detail::exactly<K>(sizes), window);
+auto col2im(const E& e, const Shape<M>& sizes, const Window<K>& window, How /*how*/ = {}) {
+  return detail::from_columns<How>("col2im", e, detail::exactly<K>(sizes), window);
 }
 
 template <Expression E, std::size_t M, std::size_t K = M, detail::MergeKind How = merge::Sum>
-auto col2im(E&& e, const detail::BracedList<M>& sizes, const Window<K>& window, How how = {}) {
-  return pleat::col2im(std::forward<E>(e), detail::to_shape(sizes), window, how);
+auto col2im(const E& e, const detail::BracedList<M>& sizes, const Window<K>& window, How how = {}) {
+  return pleat::col2im(e, detail::to_shape(sizes), window, how);
 }
 
 template <Expression E, std::size_t M, detail::MergeKind How = merge::Sum>
-auto col2vol(E&& e, const Shape<M>& sizes, const Window<3>& window, How /*how*/ = {}) {
-  return detail::from_columns<How>("col2vol", std::forward<E>(e), detail::exactly<3>(sizes),
-                                   window);
+auto col2vol(const E& e, const Shape<M>& sizes, const Window<3>& window, How /*how*/ = {}) {
+  return detail::from_columns<How>("col2vol", e, detail::exactly<3>(sizes), window);
 }
 
 template <Expression E, std::size_t M, detail::MergeKind How = merge::Sum>
-auto col2vol(E&& e, const detail::BracedList<M>& sizes, const Window<3>& window, How how = {}) {
-  return pleat::col2vol(std::forward<E>(e), detail::to_shape(sizes), window, how);
+auto col2vol(const E& e, const detail::BracedList<M>& sizes, const Window<3>& window,
+             How how = {}) {
+  return pleat::col2vol(e, detail::to_shape(sizes), window, how);
 }
 
 /// The adjoint of `unfold(dim, size, step)` on an array of `input_sizes`.
 template <Expression E, std::size_t N = 0>
-auto unfold_backward(E&& e, const Shape<N>& input_sizes, detail::AnyInteger dim,
+auto unfold_backward(const E& e, const Shape<N>& input_sizes, detail::AnyInteger dim,
                      detail::AnyInteger size, detail::AnyInteger step) {
-  constexpr const char* name = "unfold_backward";
-  static_assert(detail::rank_of<E> == N + 1,
+  static_assert(E::rank == N + 1,
                 "pleat: unfold_backward needs one axis more than input_sizes has");
-  detail::check_sizes(name, input_sizes);
-  const detail::WindowAxes<1> axes{detail::unfold_axis(name, input_sizes, dim, size, step)};
-  if constexpr (detail::rank_of<E> != N + 1) {
-    return e;
-  } else if constexpr (N == 0) {
-    if (e.sizes()[0] != size)
-      detail::fail(name, {"the windows have sizes ", e.sizes(), ", but size is ", size.value});
-    using T = detail::ValueOf<E>;
-    return pleat::cast<T>(detail::reduced<detail::fn::Add>(
-        name, detail::as<detail::AccumulatorOf<T>>(std::forward<E>(e)), 1, input_sizes));
+  if constexpr (E::rank == N + 1) {
+    return detail::merged<merge::Sum, N, 1, E>(detail::nodes::unfold_backward(
+        detail::taps_of<merge::Sum>(e), input_sizes, dim, size, step));
   } else {
-    detail::check_windows(name, e.sizes(), input_sizes, axes);
-    return detail::merged<merge::Sum>(name, detail::tree_of(std::forward<E>(e)), input_sizes, axes);
+    return e;
   }
 }
 
 template <Expression E, std::size_t N>
-auto unfold_backward(E&& e, const detail::BracedList<N>& input_sizes, detail::AnyInteger dim,
+auto unfold_backward(const E& e, const detail::BracedList<N>& input_sizes, detail::AnyInteger dim,
                      detail::AnyInteger size, detail::AnyInteger step) {
-  return pleat::unfold_backward(std::forward<E>(e), detail::to_shape(input_sizes), dim, size, step);
+  return pleat::unfold_backward(e, detail::to_shape(input_sizes), dim, size, step);
+}
+
+// Sizes come as a tuple, with any window; or as a `Shape` or a braced list, with a constant one.
+#define PLEAT_KNOWN_MERGE(name, extents, fits)                                                   \
+  template <Expression E, detail::IndexArgument... Is, class W = Window<sizeof...(Is)>,          \
+            detail::MergeKind How = merge::Sum, std::size_t K = sizeof...(Is)>                   \
+    requires(fits)                                                                               \
+  auto name(const E& e, const detail::IndexTuple<Is...>& sizes, const W& window, How how = {}) { \
+    return detail::with_extents<                                                                 \
+        detail::extents<detail::known_extents<E>, W, detail::checked_sizes<Is...>()>()>(         \
+        pleat::name(e, detail::to_shape(sizes), detail::plain_window(window), how));             \
+  }                                                                                              \
+  template <Expression E, std::size_t K, auto Value, detail::MergeKind How = merge::Sum>         \
+    requires(fits && K == detail::axes_of<Value>)                                                \
+  auto name(const E& e, const Shape<K>& sizes, const detail::ConstantOf<Value>&, How how = {}) { \
+    using W = detail::ConstantOf<Value>;                                                         \
+    return detail::with_extents<                                                                 \
+        detail::extents<detail::known_extents<E>, W, detail::filled<K>(dynamic)>()>(             \
+        pleat::name(e, sizes, Value, how));                                                      \
+  }                                                                                              \
+  template <Expression E, std::size_t K, auto Value, detail::MergeKind How = merge::Sum>         \
+  auto name(const E& e, const detail::BracedList<K>& sizes,                                      \
+            const detail::ConstantOf<Value>& window, How how = {}) {                             \
+    return pleat::name(e, detail::to_shape(sizes), window, how);                                 \
+  }
+
+PLEAT_KNOWN_MERGE(merge_windows, merged_extents, detail::rank_of<E> >= 2 * K)
+PLEAT_KNOWN_MERGE(col2im, image_extents, (detail::ImageOf<E, 1>))
+PLEAT_KNOWN_MERGE(col2vol, image_extents, (detail::ImageOf<E, 1>))
+
+#undef PLEAT_KNOWN_MERGE
+
+template <Expression E, detail::IndexArgument... Is>
+auto unfold_backward(const E& e, const detail::IndexTuple<Is...>& input_sizes,
+                     detail::AnyInteger dim, detail::AnyInteger size, detail::AnyInteger step) {
+  return detail::with_extents<detail::checked_sizes<Is...>()>(
+      pleat::unfold_backward(e, detail::to_shape(input_sizes), dim, size, step));
 }
 
 }  // namespace pleat

@@ -7,6 +7,8 @@
 namespace pleat {
 namespace detail {
 
+namespace types {
+
 /// A random-access range of consecutive pieces of one axis. Only the last may be shorter.
 template <class Whole>
 class Pieces {
@@ -41,6 +43,8 @@ class Pieces {
   Index count_;
 };
 
+}  // namespace types
+
 template <class E>
 auto pieces_of(E&& e, std::size_t axis, Index length, Index count) {
   static_assert(rank_of<E> >= 1, "pleat: chunk and split need at least one axis");
@@ -58,7 +62,7 @@ template <Expression E>
 auto split(E&& e, detail::AnyInteger size, detail::AnyInteger dim = 0) {
   const std::size_t axis = detail::wrap_axis("split", dim, detail::rank_of<E>);
   const Index extent = e.sizes()[axis];
-  detail::require_at_least("split", "size", size, extent == 0 ? 0 : 1);
+  detail::require_at_least("split", "size", size.value, extent == 0 ? 0 : 1);
   return detail::pieces_of(std::forward<E>(e), axis, size,
                            extent == 0 ? 1 : detail::ceil_div(extent, size.value));
 }
@@ -67,7 +71,7 @@ auto split(E&& e, detail::AnyInteger size, detail::AnyInteger dim = 0) {
 template <Expression E>
 auto chunk(E&& e, detail::AnyInteger count, detail::AnyInteger dim = 0) {
   const std::size_t axis = detail::wrap_axis("chunk", dim, detail::rank_of<E>);
-  detail::require_at_least("chunk", "count", count, 1);
+  detail::require_at_least("chunk", "count", count.value, 1);
   const Index extent = e.sizes()[axis];
   const Index length = detail::ceil_div(extent, count.value);
   return detail::pieces_of(std::forward<E>(e), axis, length,

@@ -42,17 +42,14 @@ class Prepared {
 
 /// Plans `assign(destinations, values, hints)`, and writes nothing yet.
 template <class D, class X>
-  requires detail::Outputs<D, X>
+  requires detail::Assignable<D, X>
 Prepared prepare(D&& destinations, const X& values, const Hints& hints = {}) {
   detail::check_destinations<D>();
   static_assert(
       !detail::holds_tensor<X>,
       "pleat: this tuple holds a copy of a tensor, which would never change; use identity(tensor)");
-  using All = decltype(detail::assignments_of<true, true>(destinations, values));
-  const auto all =
-      std::make_shared<const All>(detail::assignments_of<true, true>(destinations, values));
-  return Prepared(detail::with_outputs(
-      *all, [&](const auto& outputs) { return detail::record_outputs(outputs, hints, all); }));
+  return Prepared(detail::record_outputs(
+      detail::outputs_of(detail::assignments_of<true, true>(destinations, values)), hints));
 }
 
 }  // namespace pleat

@@ -2,7 +2,8 @@
 
 // The arguments that reductions share: axes, `keepdim` and `correction`.
 
-#include <pleat/plan/build.hpp>
+#include <pleat/constants/reductions.hpp>
+#include <pleat/ops/stage.hpp>
 
 namespace pleat {
 
@@ -41,66 +42,17 @@ concept ReductionOption = AxesOption<Option> || std::same_as<Option, KeepDim>;
 template <class Option>
 concept VarianceOption = ReductionOption<Option> || std::same_as<Option, correction>;
 
-/// `sizes` with extent 1 on `axes`.
-template <std::size_t N>
-constexpr Shape<N> collapse(Shape<N> sizes, AxisSet axes) {
-  for (std::size_t axis = 0; axis != N; ++axis) {
-    if (contains(axes, axis)) sizes[axis] = 1;
+template <class Option>
+constexpr Shape<axes_in<Option>> dims_in([[maybe_unused]] const Option& option) {
+  if constexpr (IndexArgument<Option>) {
+    return {AnyInteger(option)};
+  } else if constexpr (axes_in<Option> == 0) {
+    return {};
+  } else if constexpr (is_tuple<Option>) {
+    return to_shape(option);
+  } else {
+    return option;
   }
-  return sizes;
-}
-
-template <std::size_t N, std::size_t M>
-struct Reduction {
-  const char* name;
-  AxisSet axes;
-  Shape<M> sizes;
-  /// The sizes with `keepdim`.
-  Shape<N> kept;
-  /// The number of elements behind each result.
-  Index count;
-  double correction;
-
-  template <bool Keeps>
-  constexpr Shape<Keeps ? N : M> sizes_if() const {
-    if constexpr (Keeps) {
-      return kept;
-    } else {
-      return sizes;
-    }
-  }
-};
-
-/// With no axes named, all are reduced.
-template <std::size_t N, VarianceOption... Options>
-constexpr auto parse_reduction(const char* name, const Shape<N>& sizes, const Options&... options) {
-  constexpr std::size_t named = (axes_in<Options> + ... + 0);
-  static_assert((0 + ... + (AxesOption<Options> ? 1 : 0)) <= 1,
-                "pleat: several axes go in braces, as in sum({0, 1})");
-  static_assert(named <= N || named == 1,
-                "pleat: there are more axes to reduce than the expression has");
-  constexpr bool keeps = (std::same_as<Options, KeepDim> || ...);
-  constexpr std::size_t rank = keeps ? N : named == 0 || named > N ? 0 : N - named;
-
-  Reduction<N, rank> result{name, first_axes(N), {}, {}, 1, 1};
-  [[maybe_unused]] const auto take_option = [&]<class Option>(const Option& option) {
-    if constexpr (IndexArgument<Option>) {
-      result.axes &= axis_bit(wrap_axis(name, AnyInteger(option), N));
-    } else if constexpr (is_tuple<Option> && axes_in<Option> != 0) {
-      result.axes &= wrap_axes(name, to_shape(option), N);
-    } else if constexpr (axes_in<Option> != 0) {
-      result.axes &= wrap_axes(name, option, N);
-    } else if constexpr (std::same_as<Option, correction>) {
-      result.correction = option.value;
-    }
-  };
-  (take_option(options), ...);
-  result.kept = collapse(sizes, result.axes);
-  for (std::size_t axis = 0, place = 0; axis != N; ++axis) {
-    if (contains(result.axes, axis)) result.count *= sizes[axis];
-    if (keeps || !contains(result.axes, axis)) result.sizes[place++] = result.kept[axis];
-  }
-  return result;
 }
 
 /// Whether the type of an option says all that it says of the axes.
@@ -109,60 +61,82 @@ inline constexpr bool is_settled = axes_in<Option> == 0 || IndexConstant<Option>
 template <IndexArgument... Is>
 inline constexpr bool is_settled<hana::tuple<Is...>> = (IndexConstant<Is> && ...);
 
-template <auto Input, class... Options>
-struct ReductionProbe {
-  template <class Option>
-  static constexpr Option sample() {
-    if constexpr (std::same_as<Option, correction>) {
-      return correction{0};
-    } else {
-      return {};
-    }
-  }
+template <class Option>
+inline constexpr Shape<axes_in<Option>> settled_dims = dims_in(Option{});
+template <>
+inline constexpr Shape<0> settled_dims<correction>{};
 
-  /// The rule only copies extents, so `dynamic` passes through it.
-  constexpr auto operator()() const { return parse_reduction("", Input, sample<Options>()...); }
+constexpr double correction_in(const auto& /*option*/, double otherwise) { return otherwise; }
+constexpr double correction_in(correction given, double /*otherwise*/) { return given.value; }
 
-  constexpr Index taps() const { return known_volume(collapse(Input, ~(*this)().axes)); }
+/// A checked reduction to rank `M`. `Known` has its `KnownFold`, if its axes are constants.
+template <std::size_t M, class Known>
+struct Reduction : Known {
+  const char* name;
+  ReducedAxes reduced;
+  Shape<M> sizes;
+  double correction = 1;
 };
 
-template <class Plan, class Probe>
-struct KnownReduction : Plan {
-  template <bool Keeps>
-  static constexpr auto facts_if() {
-    constexpr auto sizes = Probe{}().template sizes_if<Keeps>();
-    return KnownFold<sizes.size()>{sizes, Probe{}().axes, Probe{}.taps()};
-  }
-  static constexpr auto facts = facts_if<false>();
-};
-
-/// `parse_reduction` for an expression, with what is known of the result.
-template <class E, class... Options>
+/// With no axes named, all are reduced.
+template <class E, VarianceOption... Options>
 auto plan_reduction(const char* name, const E& e, const Options&... options) {
-  auto plan = parse_reduction(name, e.sizes(), options...);
+  constexpr std::size_t from = E::rank;
+  constexpr std::size_t named = (axes_in<Options> + ... + 0);
+  static_assert((0 + ... + (AxesOption<Options> ? 1 : 0)) <= 1,
+                "pleat: several axes go in braces, as in sum({0, 1})");
+  static_assert(named <= from || named == 1,
+                "pleat: there are more axes to reduce than the expression has");
+  constexpr bool keeps = (std::same_as<Options, KeepDim> || ...);
+  constexpr std::size_t to = keeps ? from : named == 0 || named > from ? 0 : from - named;
   constexpr bool has_constant =
       HasFacts<E> || ((IndexConstant<Options> || is_tuple<Options>) || ...);
-  if constexpr (has_constant && (is_settled<Options> && ...) &&
-                (axes_in<Options> + ... + 0) <= rank_of<E>) {
-    using Probe = ReductionProbe<known_extents<E>, Options...>;
-    constexpr bool valid = Succeeds<Probe>;
-    static_assert(
-        valid, "pleat: the constant axes of a reduction must be different axes of the expression");
-    return std::conditional_t<valid, KnownReduction<decltype(plan), Probe>, decltype(plan)>{plan};
+
+  auto plan = [] {
+    if constexpr (has_constant && (is_settled<Options> && ...) && named <= from) {
+      constexpr auto dims = concat(Shape<0>{}, settled_dims<Options>...);
+      return Reduction<to, decltype(known_fold<to, known_extents<E>, dims>())>{};
+    } else {
+      return Reduction<to, NoFacts>{};
+    }
+  }();
+  plan.name = name;
+  ((plan.correction = correction_in(options, plan.correction)), ...);
+  if constexpr (WithFacts<decltype(plan)> && all_known(known_extents<E>)) {
+    plan.reduced = plan.facts.reduced;
+    plan.sizes = plan.facts.extents;
   } else {
-    return plan;
+    plan.reduced =
+        run_reduce_sizes(name, e.sizes(), concat(Shape<0>{}, dims_in(options)...), plan.sizes);
+  }
+  return plan;
+}
+
+template <bool First>
+constexpr auto either(const auto& first, const auto& second) {
+  if constexpr (First) {
+    return first;
+  } else {
+    return second;
   }
 }
 
-/// Folds a tree of an accumulator type. With `Keeps`, the axes stay whatever the plan says.
-template <class Fn, bool Keeps = false, class E, class Plan>
-auto reduced_by(const Plan& plan, E&& tree) {
-  const auto& sizes = plan.template sizes_if<Keeps>();
+/// Folds a formula of an accumulator type. With `Keeps`, the axes stay whatever the plan says.
+template <class Fn, bool Keeps = false, class F, class Plan>
+auto reduced_by(const Plan& plan, const F& formula) {
+  const AxisSet axes = plan.reduced.axes;
+  const auto sizes = either<Keeps>(collapse(formula.shape, axes), plan.sizes);
   if constexpr (WithFacts<Plan>) {
-    using Op = op::Known<op::Reduce<Fn>, Plan::template facts_if<Keeps>()>;
-    return make_node<ValueOf<E>>(plan.name, Op{{{}, plan.axes}, {}}, sizes, std::forward<E>(tree));
+    constexpr auto& known = Plan::facts;
+    constexpr auto extents = either<Keeps>(known.kept, known.extents);
+    if constexpr (Small<F>) {
+      return detail::nested<TallyOf<fold_counts<Fn, F>>, Fn, known.reduced.axes, extents>(formula);
+    } else {
+      return detail::with_extents<extents>(
+          detail::reduced<Fn, known.reduced.count>(plan.name, formula, axes, sizes));
+    }
   } else {
-    return reduced<Fn>(plan.name, std::forward<E>(tree), plan.axes, sizes);
+    return detail::reduced<Fn>(plan.name, formula, axes, sizes);
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include <pleat/ops/maths.hpp>
 #include <pleat/ops/reduction_options.hpp>
-#include <pleat/ops/reshape.hpp>
 
 namespace pleat {
 namespace detail {
@@ -12,29 +11,20 @@ namespace detail {
 /// Folds in the accumulator type of `T`, and gives `T`.
 template <class Fn, class T, class E, class Plan>
 auto fold_as(E&& e, const Plan& plan) {
-  return as<T>(reduced_by<Fn>(plan, as<AccumulatorOf<T>>(std::forward<E>(e))));
+  return pleat::cast<T>(reduced_by<Fn>(plan, as<AccumulatorOf<T>>(std::forward<E>(e))));
 }
 
 template <class E, class Plan>
 void check_has_extreme(const E& e, const Plan& plan) {
   static_assert(!Complex<ValueOf<E>>, "pleat: complex numbers have no order");
-  if (plan.count == 0)
+  if (plan.reduced.count == 0)
     fail(plan.name, {"a reduced dim of ", e.sizes(), " is empty, so it has no extreme"});
 }
 
 template <class T>
 constexpr void check_inexact() {
-  static_assert(Inexact<T>, "pleat: this needs floating or complex elements; use cast<float>");
-}
-
-/// Memory is as cheap to read again as a buffer is.
-template <class E>
-auto shared_unless_memory(E&& tree) {
-  if constexpr (is_strided<std::remove_cvref_t<E>>) {
-    return std::forward<E>(tree);
-  } else {
-    return shared(std::forward<E>(tree));
-  }
+  constexpr bool is_inexact = Inexact<T>;
+  static_assert(is_inexact, "pleat: this needs floating or complex elements; use cast<float>");
 }
 
 struct Total {
@@ -56,7 +46,8 @@ struct Mean {
   static auto of(E&& e, const Plan& plan) {
     check_inexact<ValueOf<E>>();
     using T = InexactOf<ValueOf<E>>;
-    return as<T>(fold_as<fn::Add, AccumulatorOf<T>>(std::forward<E>(e), plan) / plan.count);
+    return pleat::cast<T>(fold_as<fn::Add, AccumulatorOf<T>>(std::forward<E>(e), plan) /
+                          plan.reduced.count);
   }
 };
 
@@ -84,15 +75,15 @@ struct Variance {
   static auto of(E&& e, const Plan& plan) {
     check_inexact<ValueOf<E>>();
     using T = InexactOf<ValueOf<E>>;
-    const auto values = shared_unless_memory(as<AccumulatorOf<T>>(std::forward<E>(e)));
-    const auto deviations = values - reduced_by<fn::Add, true>(plan, values) / plan.count;
-    const double freedom = static_cast<double>(plan.count) - plan.correction;
+    const auto values = shared(as<AccumulatorOf<T>>(std::forward<E>(e)));
+    const auto deviations = values - reduced_by<fn::Add, true>(plan, values) / plan.reduced.count;
+    const double freedom = static_cast<double>(plan.reduced.count) - plan.correction;
     const auto variance =
         reduced_by<fn::Add>(plan, squared_size(deviations)) / (freedom > 0 ? freedom : 0.0);
     if constexpr (Root) {
-      return as<RealOf<T>>(pleat::sqrt(variance));
+      return pleat::cast<RealOf<T>>(pleat::sqrt(variance));
     } else {
-      return as<RealOf<T>>(variance);
+      return pleat::cast<RealOf<T>>(variance);
     }
   }
 
@@ -111,8 +102,7 @@ struct Softmax {
   static auto of(E&& e, const Plan& plan) {
     using T = ValueOf<E>;
     static_assert(Floating<T>, "pleat: softmax needs floating elements");
-    const auto values =
-        shared_unless_memory(as<AccumulatorOf<RealOf<InexactOf<T>>>>(std::forward<E>(e)));
+    const auto values = shared(as<AccumulatorOf<RealOf<InexactOf<T>>>>(std::forward<E>(e)));
     const auto peak = reduced_by<fn::Maximum, true>(plan, detached(values));
     const auto weights = shared(pleat::exp(values - peak));
     return pleat::cast<T>(weights / reduced_by<fn::Add, true>(plan, weights));
@@ -123,16 +113,11 @@ template <class Fn, Expression E, class... Options>
 auto locate(const char* name, E&& e, const Options&... options) {
   const auto plan = plan_reduction(name, e, options...);
   check_has_extreme(e, plan);
-  auto values = detached(as<AccumulatorOf<RealOf<ValueOf<E>>>>(std::forward<E>(e)));
-  auto found = [&] {
-    if constexpr (rank_of<E> != 0 && (IndexArgument<Options> || ...)) {
-      const auto axis = static_cast<std::size_t>(std::countr_zero(plan.axes));
-      return make_node<Index>(name, op::Locate<Fn>{{}, axis}, plan.sizes, std::move(values));
-    } else {
-      return make_node<Index>(name, op::Locate<Fn>{{}, 0}, plan.sizes,
-                              pleat::flatten(std::move(values)));
-    }
-  }();
+  using T = AccumulatorOf<RealOf<ValueOf<E>>>;
+  constexpr Counts counts = counts_of<FormulaAs<T, std::remove_cvref_t<E>>> + Counts{0, 1, 1};
+  auto found = read_node<Index, std::tuple_size_v<decltype(plan.sizes)>, Untraced, TallyOf<counts>>(
+      nodes::locate(name, nodes::detach(final_node_of(as<T>(e))), fold_kind<Fn>, plan.reduced.axes,
+                    plan.sizes));
   if constexpr (WithFacts<decltype(plan)>) {
     return with_extents<decltype(plan)::facts.extents>(std::move(found));
   } else {
@@ -181,18 +166,14 @@ auto argmin(E&& e, const Options&... options) {
   return detail::locate<detail::fn::Minimum>("argmin", std::forward<E>(e), options...);
 }
 
-template <Expression E>
-auto cumsum(E&& e, detail::AnyInteger dim) {
+template <Expression E, detail::IndexLike Dim>
+auto cumsum(const E& e, Dim dim) {
   using T = detail::SumOf<detail::ValueOf<E>>;
   using Sum = detail::AccumulatorOf<T>;
-  const std::size_t axis = detail::wrap_axis("cumsum", dim, detail::rank_of<E>);
-  const auto sizes = e.sizes();
-  if constexpr (detail::rank_of<E> == 0) {
-    return pleat::cast<T>(std::forward<E>(e));
-  } else {
-    return pleat::cast<T>(detail::make_node<Sum>("cumsum", detail::op::Scan{{}, axis}, sizes,
-                                                 detail::as<Sum>(std::forward<E>(e))));
-  }
+  if constexpr (detail::IndexConstant<Dim>) detail::known_axis<Dim, E::rank>();
+  return pleat::cast<T>(detail::with_extents_of<detail::FormulaOf<E>>(
+      detail::read_stage<Sum, E::rank, detail::Counts{0, 0, 1, E::rank}, E>(
+          detail::nodes::cumsum(detail::node_as<Sum>(e), detail::AnyInteger(dim)))));
 }
 
 }  // namespace pleat

@@ -3,17 +3,52 @@
 #include <pleat/ops/moves.hpp>
 
 namespace pleat {
+namespace detail {
+
+template <std::size_t M>
+Shape<M> inferred(const char* operation, Extents sizes, Shape<M> target) {
+  infer_extent(operation, sizes, target);
+  return target;
+}
+
+/// The sizes of a reshape whose result has the extents `Known`. If they and `e`'s are all known,
+/// nothing is left to check.
+template <auto Known, class E, class Sizes>
+Shape<Known.size()> inferred_knowing(const char* operation, const E& e, const Sizes& sizes) {
+  if constexpr (all_known(Known) && all_known(known_extents<E>)) {
+    return Known;
+  } else {
+    return inferred(operation, e.sizes(), to_shape(sizes));
+  }
+}
+
+template <std::size_t N, std::size_t M>
+Shape<N + M - 1> unflattened(const Shape<N>& sizes, Index dim, const Shape<M>& parts) {
+  static_assert(N >= 1 && M >= 1, "pleat: unflatten needs an axis, and at least one size");
+  const std::size_t axis = wrap_axis("unflatten", dim, N);
+  return spliced(sizes, static_cast<Index>(axis),
+                 inferred("unflatten", Extents(sizes).subspan(axis, 1), parts));
+}
+
+}  // namespace detail
 
 /// Always lazy. One size may be -1.
 template <Expression E, std::size_t M = 0>
 auto reshape(E&& e, const Shape<M>& sizes) {
-  const Shape<M> target = detail::infer_extent("reshape", e.sizes(), sizes);
-  return detail::reshaped("reshape", detail::tree_of(std::forward<E>(e)), target);
+  const Shape<M> target = detail::inferred("reshape", e.sizes(), sizes);
+  return detail::push_reshape("reshape", detail::formula_of(e), target);
 }
 
 template <Expression E, std::size_t M>
 auto reshape(E&& e, const detail::BracedList<M>& sizes) {
   return pleat::reshape(std::forward<E>(e), detail::to_shape(sizes));
+}
+
+template <Expression E, detail::IndexArgument... Is>
+auto reshape(E&& e, const detail::IndexTuple<Is...>& sizes) {
+  constexpr auto known = detail::reshaped_extents<detail::known_extents<E>, Is...>();
+  return detail::push_known_reshape<known>("reshape", detail::formula_of(e),
+                                           detail::inferred_knowing<known>("reshape", e, sizes));
 }
 
 /// Makes one axis of those from `First` to `Last`, both included.
@@ -26,7 +61,7 @@ auto flatten(E&& e) {
   static_assert(
       valid, "pleat: flatten needs two axes of the expression, the first no later than the last");
   if constexpr (!valid || detail::rank_of<E> == 0) {
-    return detail::reshaped("flatten", detail::tree_of(std::forward<E>(e)), Shape<1>{1});
+    return detail::push_reshape("flatten", detail::formula_of(e), Shape<1>{1});
   } else {
     constexpr auto flattened = [=](detail::Extents sizes) {
       return detail::concat(detail::take<first>(sizes),
@@ -34,8 +69,8 @@ auto flatten(E&& e) {
                             detail::take<rank - last - 1>(sizes, last + 1));
     };
     const auto target = flattened(e.sizes());
-    return detail::with_extents<flattened(detail::known_extents<E>)>(
-        detail::reshaped("flatten", detail::tree_of(std::forward<E>(e)), target));
+    return detail::push_known_reshape<flattened(detail::known_extents<E>)>(
+        "flatten", detail::formula_of(e), target);
   }
 }
 
@@ -45,15 +80,10 @@ auto view(E&& e, const Shape<M>& sizes) {
   static_assert(detail::InMemory<E> || detail::Traced<E>,
                 "pleat: view needs a Tensor or a View; reshape takes any expression");
   if constexpr (detail::InMemory<E>) {
-    const Shape<M> target = detail::infer_extent("view", e.sizes(), sizes);
-    Shape<M> strides = detail::row_major_strides(target);
-    if (detail::volume(target) != 0 &&
-        !detail::view_strides(e.sizes(), e.strides(), target, strides)) {
-      detail::fail("view", {"sizes ", target, " cannot be a view of sizes ", e.sizes(),
-                            " with strides ", e.strides(), "; use reshape"});
-    }
-    return detail::view_like(e, detail::Strided<detail::ValueOf<E>, M>(
-                                    e.data(), target, strides, detail::Access::leaf(e).owner));
+    detail::Strided<detail::ValueOf<E>, M> memory{
+        e.data(), sizes, {}, detail::Access::leaf(e).owner};
+    detail::infer_view(e.sizes(), e.strides(), memory.shape, memory.strides);
+    return detail::view_like(e, std::move(memory));
   } else {
     return pleat::reshape(std::forward<E>(e), sizes);
   }
@@ -64,28 +94,49 @@ auto view(E&& e, const detail::BracedList<M>& sizes) {
   return pleat::view(std::forward<E>(e), detail::to_shape(sizes));
 }
 
+template <Expression E, detail::IndexArgument... Is>
+auto view(E&& e, const detail::IndexTuple<Is...>& sizes) {
+  constexpr auto before = detail::known_layout<E>();
+  constexpr auto after =
+      detail::viewed_layout(before, detail::reshaped_extents<detail::known_extents<E>, Is...>());
+  static_assert(
+      after.has_strides || !before.has_strides || detail::known_volume(after.extents) <= 0,
+      "pleat: no strides give this view of constant extents; use reshape");
+  return detail::with_layout<after>(pleat::view(std::forward<E>(e), detail::to_shape(sizes)));
+}
+
 /// Splits one axis into several. One size may be -1.
 template <Expression E, std::size_t M>
 auto unflatten(E&& e, detail::AnyInteger dim, const Shape<M>& sizes) {
-  constexpr std::size_t rank = detail::rank_of<E>;
-  static_assert(rank >= 1 && M >= 1, "pleat: unflatten needs an axis, and at least one size");
-  const std::size_t axis = detail::wrap_axis("unflatten", dim, rank);
-  const Shape<M> parts =
-      detail::infer_extent("unflatten", detail::Extents(e.sizes()).subspan(axis, 1), sizes);
-  Shape<rank + M - 1> target{};
-  for (std::size_t a = 0; a != target.size(); ++a) {
-    target[a] = a < axis ? e.sizes()[a] : a < axis + M ? parts[a - axis] : e.sizes()[a + 1 - M];
-  }
+  const auto target = detail::unflattened(e.sizes(), dim, sizes);
   if constexpr (detail::InMemory<E>) {
     return pleat::view(std::forward<E>(e), target);
   } else {
-    return detail::reshaped("unflatten", detail::tree_of(std::forward<E>(e)), target);
+    return detail::push_reshape("unflatten", detail::formula_of(e), target);
   }
 }
 
 template <Expression E, std::size_t M>
 auto unflatten(E&& e, detail::AnyInteger dim, const detail::BracedList<M>& sizes) {
   return pleat::unflatten(std::forward<E>(e), dim, detail::to_shape(sizes));
+}
+
+template <Expression E, detail::IndexArgument Dim, detail::IndexArgument... Is>
+auto unflatten(E&& e, Dim dim, const detail::IndexTuple<Is...>& sizes) {
+  constexpr auto& before = detail::known_extents<E>;
+  constexpr auto axis = detail::known_axis<Dim, detail::rank_of<E>>();
+  constexpr auto parts = detail::known_reshape<sizeof...(Is)>(
+      Index(detail::extent_along(before, axis)), {detail::known_value<Is>...});
+  static_assert(parts.valid, "pleat: the constant sizes of unflatten do not make up the axis");
+  constexpr auto after = detail::viewed_layout(detail::known_layout<E>(),
+                                               detail::spliced(before, axis, parts.extents));
+  if constexpr (detail::InMemory<E>) {
+    return detail::with_layout<after>(pleat::unflatten(e, dim, detail::to_shape(sizes)));
+  } else {
+    return detail::push_known_reshape<after.extents>(
+        "unflatten", detail::formula_of(e),
+        detail::unflattened(e.sizes(), detail::AnyInteger(dim), detail::to_shape(sizes)));
+  }
 }
 
 /// Any layout within the buffer that `e` owns or the span that it borrows. `offset` counts from
@@ -106,8 +157,8 @@ auto as_strided(E&& e, const Shape<M>& sizes, const detail::Matching<M>& steps,
                     " leave the memory, whose offsets are [", -before, ", ", after, ")"});
     }
     return detail::view_like(
-        e, detail::Strided<T, M>(e.data() + (reach.end == 0 ? 0 : offset.value), sizes, strides,
-                                 detail::Access::leaf(e).owner));
+        e, detail::Strided<T, M>{e.data() + (reach.end == 0 ? 0 : offset.value), sizes, strides,
+                                 detail::Access::leaf(e).owner});
   } else {
     return e;
   }
@@ -117,6 +168,13 @@ template <Expression E, std::size_t M>
 auto as_strided(E&& e, const detail::BracedList<M>& sizes, const detail::Matching<M>& strides,
                 detail::AnyInteger offset = 0) {
   return pleat::as_strided(std::forward<E>(e), detail::to_shape(sizes), strides, offset);
+}
+
+template <Expression E, detail::IndexArgument... Is>
+auto as_strided(E&& e, const detail::IndexTuple<Is...>& sizes,
+                const detail::Matching<sizeof...(Is)>& strides, detail::AnyInteger offset = 0) {
+  return detail::with_layout<detail::KnownLayout<sizeof...(Is)>{detail::checked_sizes<Is...>()}>(
+      pleat::as_strided(std::forward<E>(e), detail::to_shape(sizes), strides, offset));
 }
 
 }  // namespace pleat

@@ -5,6 +5,7 @@
 
 #include <pleat/array/fixed_tensor.hpp>
 #include <pleat/array/tensor.hpp>
+#include <tuple>
 
 namespace pleat {
 namespace detail {
@@ -15,7 +16,24 @@ template <Destination First, Destination... Rest, Argument... Xs>
 inline constexpr bool are_outputs<std::tuple<First, Rest...>, std::tuple<Xs...>> = true;
 
 template <class D, class X>
-concept Outputs = are_outputs<std::remove_cvref_t<D>, X>;
+concept Assignable = are_outputs<std::remove_cvref_t<D>, X>;
+
+template <class T, std::size_t N>
+struct Assignment {
+  Output output() const { return {destination.memory(), &destination.owner, value}; }
+
+  Strided<T, N> destination;
+  Handle value;
+};
+
+template <class T, std::size_t N>
+Assignment(Strided<T, N>, Handle) -> Assignment<T, N>;
+
+/// The outputs point into `all`.
+template <class... Assignments>
+auto outputs_of(const std::tuple<Assignments...>& all) {
+  return std::apply([](const Assignments&... each) { return std::array{each.output()...}; }, all);
+}
 
 /// With `Writes`, the destination must not be const; with `Outlives`, it is kept.
 template <bool Writes, bool Outlives, class D, class X>
@@ -26,9 +44,9 @@ auto assignment_of(D& destination, const X& value) {
   static_assert(!Outlives || !FixedArray<D>,
                 "pleat: a prepared assignment cannot keep a FixedTensor alive; use borrow");
   if constexpr (check_known_assignable<known_layout<D>(), T, X>()) {
-    return Assignment(Access::leaf(destination), as<T>(value));
+    return Assignment{Access::leaf(destination), final_node_of(as<T>(value))};
   } else {
-    return Assignment(Access::leaf(destination), constant_node(T{}));
+    return Assignment{Access::leaf(destination), Handle()};
   }
 }
 
@@ -51,20 +69,14 @@ constexpr void check_destinations() {
                 "std::forward_as_tuple");
 }
 
-/// The plan of an assignment without hints, if it is made at compile time.
 template <class D, class X>
-std::optional<Explanation> inlined_plan([[maybe_unused]] const D& destination, const X& /*value*/) {
-  if constexpr (Expression<D>) {
-    if constexpr (check_known_assignable<known_layout<D>(), ValueOf<D>, X>()) {
-      using Tree = TreeAs<ValueOf<D>, X>;
-      constexpr auto layout = inlining_layout<known_layout<D>(), Tree>();
-      if constexpr (inlines_at<layout, Tree>()) {
-        if (has_layout(Access::leaf(destination), layout)) return explain_inlined<layout, Tree>();
-      }
-    }
-  }
-  return {};
-}
+inline constexpr auto layout_for = inlining_layout<known_layout<D>(), FormulaAs<ValueOf<D>, X>>();
+
+/// The assignment is planned at compile time, if it has no hints and the destination has
+/// `layout_for`.
+template <class D, class X>
+concept MayInline = Expression<D> && check_known_assignable<known_layout<D>(), ValueOf<D>, X>() &&
+                    inlines_at<layout_for<D, X>, FormulaAs<ValueOf<D>, X>>();
 
 template <bool Writes, bool Outlives = false, class D, class X>
 auto assignments_of(D& destinations, const X& values) {
@@ -81,64 +93,59 @@ auto assignments_of(D& destinations, const X& values) {
   }
 }
 
-/// Stands for the memory that `eval(e)` would take.
-template <class E>
-auto fresh_assignment(const E& e) {
-  check_untraced<E>();
-  return Assignment(
-      Strided<ValueOf<E>, rank_of<E>>(nullptr, e.sizes(), row_major_strides(e.sizes()), nullptr),
-      tree_of(e));
-}
-
-template <class Assignments>
-Explanation explain_assignments(const Assignments& all, const Hints& hints) {
-  return with_outputs(all, [&](const auto& outputs) { return explain_outputs(outputs, hints); });
-}
-
 }  // namespace detail
 
 /// The result is as if every value were computed first. Destinations keep their shapes, and must
 /// not overlap one another.
 template <class D, class X>
-  requires detail::Outputs<D, X>
+  requires detail::Assignable<D, X>
 void assign(D&& destinations, const X& values, const Hints& hints = {}) {
   detail::check_destinations<D>();
   if constexpr (requires { destinations.assign(values, hints); }) {
     destinations.assign(values, hints);
   } else {
-    detail::with_outputs(detail::assignments_of<true>(destinations, values),
-                         [&](const auto& outputs) { detail::assign_outputs(outputs, hints); });
+    detail::assign_outputs(detail::outputs_of(detail::assignments_of<true>(destinations, values)),
+                           hints);
   }
 }
 
 /// The plan of `assign(destinations, values, hints)`.
 template <class D, class X>
-  requires detail::Outputs<D, X>
+  requires detail::Assignable<D, X>
 Explanation explain(const D& destinations, const X& values, const Hints& hints = {}) {
-  if (auto plan = detail::inlined_plan(destinations, values); plan && hints == Hints{})
-    return *plan;
-  return detail::explain_assignments(detail::assignments_of<false>(destinations, values), hints);
+  if constexpr (detail::MayInline<D, X>) {
+    constexpr auto layout = detail::layout_for<D, X>;
+    if (hints == Hints{} && detail::has_layout(detail::Access::leaf(destinations), layout))
+      return detail::explain_inlined<layout, detail::FormulaAs<detail::ValueOf<D>, X>>();
+  }
+  return detail::explain_outputs(
+      detail::outputs_of(detail::assignments_of<false>(destinations, values)), hints);
 }
 
 /// The plan of `eval(e)`.
 template <Expression E>
 Explanation explain(const E& e) {
-  if constexpr (detail::inlines_when_dense<detail::TreeOf<E>>()) {
+  if constexpr (detail::Small<detail::FormulaOf<E>>) {
     return detail::explain_inlined<detail::row_major_layout(detail::known_extents<E>),
-                                   detail::TreeOf<E>>();
+                                   detail::FormulaOf<E>>();
   } else {
-    return detail::explain_assignments(std::tuple{detail::fresh_assignment(e)}, {});
+    detail::check_untraced<E>();
+    const detail::Strided<detail::ValueOf<E>, E::rank> fresh{
+        nullptr, e.sizes(), detail::row_major_strides(e.sizes()), nullptr};
+    return detail::explain_outputs(std::array{detail::output_of(fresh, e)}, {});
   }
 }
 
 /// Times candidate schedules on memory of its own, and returns the fastest. That is `Hints{}`
 /// unless another is clearly faster.
 template <class D, class X>
-  requires detail::Outputs<D, X>
+  requires detail::Assignable<D, X>
 Hints autotune(const D& destinations, const X& values) {
-  if (detail::inlined_plan(destinations, values)) return {};
-  return detail::with_outputs(detail::assignments_of<false>(destinations, values),
-                              [](const auto& outputs) { return detail::tune_outputs(outputs); });
+  if constexpr (detail::MayInline<D, X>) {
+    if (detail::has_layout(detail::Access::leaf(destinations), detail::layout_for<D, X>)) return {};
+  }
+  return detail::tune_outputs(
+      detail::outputs_of(detail::assignments_of<false>(destinations, values)));
 }
 
 }  // namespace pleat

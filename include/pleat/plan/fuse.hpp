@@ -1,156 +1,119 @@
 #pragma once
 
-// The planner's two passes over a tree. `push_moves` carries every move down through the
-// elementwise nodes, and lists the leaves; `number_operands` keeps the arithmetic between them.
+// Fusing an elementwise function with its arguments: their terms go under it, and their operands
+// and scalars end to end. An argument that would make the kernel too large is cut first.
 
-#include <boost/hana/append.hpp>
-#include <boost/hana/flatten.hpp>
-#include <boost/hana/fold_left.hpp>
-#include <boost/hana/length.hpp>
-#include <boost/hana/transform.hpp>
-#include <pleat/expr/node.hpp>
-#include <pleat/kernel/term.hpp>
-#include <pleat/plan/table.hpp>
+#include <boost/hana/concat.hpp>
+#include <pleat/plan/cut.hpp>
 
 namespace pleat::detail {
 
-template <class E>
-concept MoveNode = TreeNode<E> && MoveOp<PrimitiveOf<E>>;
-template <class E>
-concept MarkerNode = TreeNode<E> && is_marker<PrimitiveOf<E>>;
-template <class E>
-concept PointwiseNode = TreeNode<E> && PointwiseOp<PrimitiveOf<E>>;
-template <class E>
-concept ConstantNode = TreeNode<E> && ConstantOp<PrimitiveOf<E>>;
-template <class E>
-concept StageNode = TreeNode<E> && std::derived_from<PrimitiveOf<E>, StageOp>;
+inline constexpr std::size_t most_nodes = 160;
 
-template <std::size_t Depth>
-using Moves = std::array<MoveRef, Depth>;
+/// Each order of derivative reads more.
+template <class Trace>
+inline constexpr std::size_t most_operands_under =
+    max_operands - added_by_derivative * static_cast<std::size_t>(least(Trace::order, 6));
 
-/// A subtree that a kernel reads, under the moves between it and the kernel's root.
-template <class Leaf, std::size_t Depth>
-struct Placed {
-  using Tree = Leaf;
+template <class Term, class Trace>
+inline constexpr bool is_too_large =
+    Term::operands > most_operands_under<Trace> || Term::nodes > most_nodes;
 
-  const Leaf* leaf;
-  Moves<Depth> moves;
-};
+/// Each operand of a term has a kernel for its cotangent. Where those kernels would all repeat the
+/// same steps, as far as a function whose argument reads several, the argument is better a stage.
+template <class Fn, class F>
+inline constexpr bool fans_out =
+    F::Trace::depth > 0 && !OneOf<Fn, fn::Add, fn::Subtract, fn::Cast> &&
+    Inexact<typename F::value_type> && std::popcount(traced_operands<typename F::Reads>) > 1;
 
-/// Appends the move that `node` makes. That of an elementwise node is the broadcast to its sizes,
-/// which a reshape above it must see.
-template <class E, std::size_t Depth>
-Moves<Depth + 1> descend(const Moves<Depth>& above, const E& node) {
-  Moves<Depth + 1> moves;
-  for (std::size_t i = 0; i != Depth; ++i) moves[i] = above[i];
-  if constexpr (AffineOp<PrimitiveOf<E>>) {
-    moves[Depth] = {MoveRef::Kind::affine, node.shape, node.op.source};
+/// An argument of `Fn`, as the kernel of `Fn` takes it.
+template <class Fn, bool MakesRoom, class F>
+decltype(auto) admitted(F&& formula) {
+  using Plain = std::remove_cvref_t<F>;
+  if constexpr (MakesRoom && (Plain::Term::operands > 1 || Plain::Term::nodes > 8)) {
+    return cut_keeping<OneOperand>(formula);
+  } else if constexpr (fans_out<Fn, Plain>) {
+    return cut(formula);
   } else {
-    moves[Depth] = {
-        MoveNode<E> ? MoveRef::Kind::reshape : MoveRef::Kind::broadcast, node.shape, {}};
-  }
-  return moves;
-}
-
-template <bool UnderMove = false, class E, std::size_t Depth>
-auto push_moves(const E& node, const Moves<Depth>& above) {
-  if constexpr (MoveNode<E>) {
-    return push_moves<true>(input_of(node), descend(above, node));
-  } else if constexpr (MarkerNode<E>) {
-    return push_moves<UnderMove>(input_of(node), above);
-  } else if constexpr (ConstantNode<E>) {
-    return hana::basic_tuple<>{};
-  } else if constexpr (PointwiseNode<E> && UnderMove) {
-    return push_moves(node, descend(above, node));
-  } else if constexpr (PointwiseNode<E>) {
-    return hana::flatten(hana::transform(
-        node.children, [&above](const auto& child) { return push_moves(child, above); }));
-  } else {
-    return hana::make_basic_tuple(Placed<E, Depth>{&node, above});
+    return std::forward<F>(formula);
   }
 }
 
-template <std::size_t First, class E>
-auto number_operands(const E& node);
+/// Returns where the next part goes.
+template <class All, std::size_t Bytes, bool UsesHeap>
+std::size_t append_scalars(All& all, std::size_t used, const Scalars<Bytes, UsesHeap>& part) {
+  if constexpr (Bytes != 0) std::memcpy(all.bytes.data() + used, part.bytes.data(), Bytes);
+  if constexpr (UsesHeap) all.owner = both_owners(all.owner, part.owner);
+  return used + Bytes;
+}
 
-/// The terms of some children, whose operands are numbered from `First`.
-template <std::size_t First>
-struct NumberNext {
-  template <class... Terms, class Child>
-  auto operator()(const hana::basic_tuple<Terms...>& done, const Child& child) const {
-    return hana::append(done, number_operands<(First + ... + Terms::operands)>(child));
-  }
-};
+template <std::size_t... Sizes, bool... OnHeap>
+auto concat_scalars(const Scalars<Sizes, OnHeap>&... parts) {
+  Scalars<(Sizes + ...), (OnHeap || ...)> all{};
+  std::size_t used = 0;
+  ((used = append_scalars(all, used, parts)), ...);
+  return all;
+}
 
-template <class T, class Fn, class... Terms>
-auto apply_term(const Fn& fn, const hana::basic_tuple<Terms...>& arguments) {
-  if constexpr (fn::is_map<Fn>) {
-    return Apply<Call<decltype(fn.function)>, T, Terms...>{{&fn.function}, arguments};
-  } else if constexpr (requires { fn.operation; }) {
-    return Apply<VectorCall<decltype(fn.operation)>, T, Terms...>{{{}, &fn.operation}, arguments};
+template <class First, class... Rest>
+auto concat_operands(First&& first, Rest&&... rest) {
+  if constexpr (sizeof...(Rest) == 0) {
+    return std::remove_cvref_t<First>(std::forward<First>(first));
+  } else if constexpr (sizeof...(Rest) == 1) {
+    return hana::concat(std::forward<First>(first), std::forward<Rest>(rest)...);
   } else {
-    return Apply<Fn, T, Terms...>{fn, arguments};
+    return hana::concat(std::forward<First>(first),
+                        detail::concat_operands(std::forward<Rest>(rest)...));
   }
 }
 
-template <std::size_t First, class E>
-auto number_operands(const E& node) {
-  if constexpr (MoveNode<E> || MarkerNode<E>) {
-    return number_operands<First>(input_of(node));
-  } else if constexpr (ConstantNode<E>) {
-    return Literal<ValueOf<E>>::of(node.op.value);
-  } else if constexpr (PointwiseNode<E>) {
-    return apply_term<ValueOf<E>>(
-        node.op.fn, hana::fold_left(node.children, hana::basic_tuple<>{}, NumberNext<First>{}));
-  } else {
-    return Read<First, ValueOf<E>>{};
+/// The state of a function that has none.
+inline constexpr Scalars<0, false> no_state{};
+
+template <class F>
+auto state_of(F callable) {
+  Scalars<State<F>::bytes, !State<F>::is_copied> state;
+  if constexpr (!State<F>::is_copied) {
+    state.owner = std::make_shared<const F>(std::move(callable));
+    state.bytes = std::bit_cast<decltype(state.bytes)>(state.owner.get());
+  } else if constexpr (State<F>::bytes != 0) {
+    std::memcpy(state.bytes.data(), static_cast<const void*>(&callable), sizeof(F));
   }
+  return state;
 }
 
-template <class E>
-using TermOf = decltype(number_operands<0>(std::declval<const E&>()));
-
-/// Whether a tree is a product of two floating arrays, perhaps under moves.
-template <class E>
-constexpr bool is_product() {
-  if constexpr (MoveNode<E> || MarkerNode<E>) {
-    return is_product<InputOf<E>>();
-  } else if constexpr (!PointwiseNode<E> || !std::floating_point<ValueOf<E>>) {
-    return false;
-  } else if constexpr (std::same_as<PrimitiveOf<E>, op::Pointwise<fn::Multiply>>) {
-    return InputOf<E, 0>::leaf_count != 0 && InputOf<E, 1>::leaf_count != 0;
-  } else {
-    return false;
-  }
+template <class Fn, class T, class Known, std::size_t N, class FnState, class... Fs>
+auto graft(const Shape<N>& sizes, const FnState& state, Fs&&... arguments) {
+  using Reads = decltype(detail::concat_operands(std::forward<Fs>(arguments).operands...));
+  return FormulaWith<Apply<Fn, T, TermOf<Fs>...>, N, Known, TallyOf<(TallyIn<Fs>::counts + ...)>,
+                     Reads>(sizes, detail::concat_scalars(arguments.scalars..., state),
+                            detail::concat_operands(std::forward<Fs>(arguments).operands...));
 }
 
-/// A sum of products is a contraction, which reads each factor many times. So its moves stop at
-/// the factors, and any arithmetic inside one is computed apart.
-template <class E>
-concept ContractionNode =
-    StageNode<E> && std::same_as<typename PrimitiveOf<E>::Fn, fn::Add> && is_product<InputOf<E>>();
+/// Arithmetic on scalars gives a scalar. `(x * 2) * 3` stays, as `x * 6` may round otherwise, and
+/// so do the maths functions, whose last bits differ between targets.
+template <class Fn, class... Terms>
+inline constexpr bool folds_scalars =
+    (is_literal<Terms> && ...) && !fn::FromUser<Fn> && std::derived_from<Fn, fn::Vectorized> &&
+    !std::same_as<Fn, fn::Erf>;
 
-template <class E, std::size_t Depth>
-auto place_factor(const E& node, const Moves<Depth>& above) {
-  if constexpr (MoveNode<E>) {
-    return place_factor(input_of(node), descend(above, node));
-  } else if constexpr (MarkerNode<E>) {
-    return place_factor(input_of(node), above);
+/// `Fn` of formulas that broadcast to `sizes`.
+template <class Fn, class T, class Known, std::size_t N, class FnState, class... Fs>
+auto fuse(const Shape<N>& sizes, const FnState& state, Fs&&... arguments) {
+  using Term = Apply<Fn, T, TermOf<Fs>...>;
+  using Trace = Innermost<typename std::remove_cvref_t<Fs>::Trace...>;
+  // A fold must still see a product, so a function of one argument has more leeway.
+  constexpr bool makes_room =
+      sizeof...(Fs) > 1 ? is_too_large<Term, Trace> : Term::nodes > 2 * most_nodes;
+  if constexpr (folds_scalars<Fn, TermOf<Fs>...>) {
+    const auto scalars = detail::concat_scalars(arguments.scalars...);
+    const T value = baseline::value_of<Numbered<Term>>(scalars.bytes.data());
+    return Formula<Literal<T>, N, Known, NoOperands>(sizes, literal_of(value).scalars, {});
+  } else if constexpr (makes_room || Trace::depth > 0) {
+    return detail::graft<Fn, T, Known>(
+        sizes, state, detail::admitted<Fn, makes_room>(std::forward<Fs>(arguments))...);
   } else {
-    return Placed<E, Depth>{&node, above};
-  }
-}
-
-template <class E, std::size_t Depth>
-auto split_factors(const E& node, const Moves<Depth>& above) {
-  if constexpr (MoveNode<E>) {
-    return split_factors(input_of(node), descend(above, node));
-  } else if constexpr (MarkerNode<E>) {
-    return split_factors(input_of(node), above);
-  } else {
-    const auto moves = descend(above, node);
-    return hana::transform(node.children,
-                           [&moves](const auto& factor) { return place_factor(factor, moves); });
+    return detail::graft<Fn, T, Known>(sizes, state, std::forward<Fs>(arguments)...);
   }
 }
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "graph/node.hpp"
+
+namespace pleat::detail {
+
+inline constexpr const char* gradient_name = "vjp";
+
+/// The cotangent of one input of `node`, whose own is `g`; null for zero. Each cotangent has the
+/// sizes of its value.
+Handle adjoint(const Handle& node, const Handle& g, std::size_t input);
+
+}  // namespace pleat::detail

@@ -1,0 +1,50 @@
+// The nodes that combine the elements along some axes.
+
+#include "graph/node.hpp"
+
+namespace pleat::detail::nodes {
+
+Handle reduce(const char* operation, const Handle& input, FoldKind fold, AxisSet axes,
+              Extents sizes) {
+  check_sizes(operation, sizes, input->type.bytes);
+  return make_node({NodeKind::reduce, input->type, sizes, fold, axes}, input);
+}
+
+Handle locate(const char* operation, const Handle& input, FoldKind fold, AxisSet axes,
+              Extents sizes) {
+  check_sizes(operation, sizes, bytes_of<Index>);
+  if (std::has_single_bit(axes))
+    return make_node({NodeKind::locate, element_type<Index>, sizes, fold, axes}, input);
+  const Handle flat = reshape(operation, input, Dims{volume(input->sizes)});
+  return locate(operation, flat, fold, axis_bit(0), sizes);
+}
+
+Handle cumsum(const Handle& input, Index dim) {
+  const std::size_t axis = wrap_axis("cumsum", dim, input->sizes.size());
+  if (input->sizes.size() == 0) return input;
+  return make_node({NodeKind::cumsum, input->type, input->sizes, FoldKind::sum, axis_bit(axis)},
+                   input);
+}
+
+Handle merge(const char* operation, const Handle& taps, FoldKind fold, Extents sizes,
+             WindowAxes axes) {
+  check_sizes(operation, sizes, taps->type.bytes);
+  return make_node({NodeKind::merge, taps->type, sizes, fold}, taps, axes);
+}
+
+Handle coverage(const Handle& merged, std::size_t k, Accumulator type) {
+  constexpr const char* name = "merge";
+  static constexpr float one_float = 1;
+  static constexpr double one_double = 1;
+  WindowAxis window = merged->parameters_as<WindowAxis>()[k];
+  const std::size_t axis = std::exchange(window.axis, 0);
+  const Dims taps{window.blocks, window.kernel};
+  const Handle ones = type == Accumulator::float32
+                          ? constant(element_type<float>, &one_float, taps)
+                          : constant(element_type<double>, &one_double, taps);
+  Dims placed(merged->sizes.size(), 1);
+  placed[axis] = merged->sizes[axis];
+  return reshape(name, merge(name, ones, FoldKind::sum, Dims{placed[axis]}, {&window, 1}), placed);
+}
+
+}  // namespace pleat::detail::nodes

@@ -1,0 +1,212 @@
+#include "run/body.hpp"
+
+namespace pleat::detail {
+namespace {
+
+/// The smallest tile buffer holds this many elements of any type.
+constexpr Index most_slack = 128;
+constexpr Index least_cold_bytes = Index{4} << 20U;
+
+Index reach(const Form& form, Extents extents) {
+  Index span = 0;
+  for (std::size_t i = 0; i != extents.size(); ++i)
+    span += magnitude(form.step[i]) * (extents[i] - 1);
+  return span;
+}
+
+/// Adds `link` to `feed` if one box serves both with little waste.
+bool share(Feed& feed, const Link& link, Extents extents) {
+  if (feed.stage->identity != link.stage->identity) return false;
+  Axes origin{};
+  Axes slack{};
+  Index corner = 1;
+  for (std::size_t axis = 0; axis != link.forms.size(); ++axis) {
+    const Form& mine = feed.forms[axis];
+    const Form& theirs = link.forms[axis];
+    origin[axis] = std::min(mine.origin, theirs.origin);
+    slack[axis] = std::max(mine.origin + feed.slack[axis], theirs.origin) - origin[axis];
+    const Index most = std::clamp<Index>(reach(mine, extents) / 2, 2, 32);
+    if (mine.step != theirs.step || slack[axis] > most) return false;
+    corner *= slack[axis] + 1;
+    if (corner > most_slack) return false;
+  }
+  for (std::size_t axis = 0; axis != link.forms.size(); ++axis)
+    feed.forms[axis].origin = origin[axis];
+  feed.slack = slack;
+  return true;
+}
+
+void group_links(Pipeline& pipeline, Body& body) {
+  std::array<Link*, max_operands> staged{};
+  std::size_t count = 0;
+  for (Link& link : body.links) {
+    if (link.stage != nullptr) staged[count++] = &link;
+  }
+  std::ranges::sort(std::span(staged).first(count), {},
+                    [](const Link* link) { return std::pair(link->stage->height, link); });
+  const auto feeds = pipeline.array<Feed>(count);
+  std::size_t used = 0;
+  for (Link* link : std::span(staged).first(count)) {
+    link->feed = 0;
+    while (link->feed != used && !share(feeds[link->feed], *link, body.loops.extents()))
+      ++link->feed;
+    if (link->feed == used) feeds[used++] = {link->stage, pipeline.keep(link->forms)};
+  }
+  body.feeds = feeds.first(used);
+}
+
+/// Whether each loop is one axis of the stage, forwards or backwards.
+bool renames_axes(const Link& link, Extents extents) {
+  AxisSet used = 0;
+  for (const Form& form : link.forms) {
+    const AxisSet before = used;
+    for (std::size_t i = 0; i != extents.size(); ++i) {
+      if (form.step[i] == 0) continue;
+      if (magnitude(form.step[i]) != 1 || used != before || contains(used, i)) return false;
+      used |= axis_bit(i);
+    }
+  }
+  for (std::size_t i = 0; i != extents.size(); ++i) {
+    if (extents[i] != 1 && !contains(used, i)) return false;
+  }
+  return true;
+}
+
+AxisSet loops_read_by(std::span<const Form> forms, std::size_t loops) {
+  AxisSet used = 0;
+  for (const Form& form : forms) {
+    for (std::size_t i = 0; i != loops; ++i) used |= form.step[i] != 0 ? axis_bit(i) : 0;
+  }
+  return used;
+}
+
+void inherit_grain(Body& body, const Feed& feed) {
+  const Extents extents = body.loops.extents();
+  const Stage& stage = *feed.stage;
+  for (std::size_t axis = 0; axis != feed.forms.size(); ++axis) {
+    const Form& form = feed.forms[axis];
+    for (std::size_t i = 0; i != extents.size(); ++i) {
+      const Index step = magnitude(form.step[i]);
+      if (step == 0) continue;
+      body.grain.want(i, ceil_div(stage.grain.extent[axis], step));
+      if (step == 1)
+        body.grain.period[i] = std::max(body.grain.period[i], stage.grain.period[axis]);
+      if (contains(stage.grain.whole, axis)) body.grain.whole |= axis_bit(i);
+      // Neighbouring tiles both compute the halo that other loops add, so keep it a small part.
+      const Index halo = reach(form, extents) + feed.slack[axis] - step * (extents[i] - 1);
+      if (halo >= step)
+        body.grain.want(i, std::min(halo / step, Index{1} << 20U) * (stage.holds_costly ? 16 : 4));
+    }
+  }
+  if (stage.holds_costly) {
+    body.grain.whole |= first_axes(extents.size()) & ~loops_read_by(feed.forms, extents.size());
+  }
+}
+
+/// Packing a factor pays off over the outputs along which it is constant.
+void want_register_tiles(Body& body) {
+  const Extents extents = body.loops.extents();
+  const AxisSet left = loops_read_by(body.links[0].forms, extents.size());
+  const AxisSet right = loops_read_by(body.links[1].forms, extents.size());
+  const AxisSet outputs = first_axes(body.outputs);
+  // A merge asks for the short axes, such as a kernel's, one index at a time; so they count last.
+  constexpr Index long_axis = 8;
+  const auto count = [&](AxisSet set, Index least = 1) {
+    Index product = 1;
+    for (std::size_t i = 0; i != extents.size(); ++i)
+      product *= contains(set, i) && extents[i] >= least ? extents[i] : 1;
+    return product;
+  };
+  const auto want = [&](AxisSet set, Index elements) {
+    Axes order{};
+    for (std::size_t i = 0; i != extents.size(); ++i)
+      order[i] = !contains(set, i) ? 0 : extents[i] < long_axis ? 2 : 1;
+    body.grain.want_run(extents, order, elements);
+  };
+  const AxisSet rows = outputs & left & ~right;
+  const AxisSet columns = outputs & right & ~left;
+  if (count(rows) < 3 || count(columns) < 3) return;
+  constexpr Index side = 256;
+  want(rows, side * side / std::clamp(count(columns, long_axis), long_axis, side));
+  want(columns, side * side / std::clamp(count(rows, long_axis), long_axis, side));
+  const AxisSet shorter = count(rows) < count(columns) ? rows : columns;
+  if (count(shorter) <= side / 2) body.grain.whole |= shorter;
+  for (std::size_t i = body.outputs; i != extents.size(); ++i) body.grain.want(i, long_axis);
+  want(~outputs, side);
+}
+
+}  // namespace
+
+Region Feed::footprint(const Region& loops) const {
+  Region region{forms.size()};
+  for (std::size_t axis = 0; axis != forms.size(); ++axis) {
+    const Form& form = forms[axis];
+    region.origin[axis] = form.at(loops);
+    for (std::size_t i = 0; i != loops.rank; ++i) {
+      if (form.step[i] < 0) region.origin[axis] += form.step[i] * (loops.extent[i] - 1);
+    }
+    region.extent[axis] = 1 + slack[axis] + reach(form, loops.extents());
+  }
+  return region;
+}
+
+Index Feed::volume(const Axes& tile, std::size_t loops) const {
+  Index count = 1;
+  for (std::size_t axis = 0; axis != forms.size(); ++axis) {
+    const Index extent = 1 + slack[axis] + reach(forms[axis], {tile.data(), loops});
+    if (__builtin_mul_overflow(count, extent, &count)) return max_index;
+  }
+  return count;
+}
+
+std::optional<Index> Body::window_step(std::size_t block, std::size_t tap) const {
+  std::optional<Index> step;
+  for (const Link& link : links) {
+    for (const Form& form : link.forms) {
+      if (!step && form.step[tap] != 0) step = form.step[block] / form.step[tap];
+      if (form.step[block] != wrapping_mul_add(step.value_or(0), form.step[tap], 0))
+        return std::nullopt;
+    }
+  }
+  return step >= 1 && step <= loops.extent[tap] ? step : std::nullopt;
+}
+
+void Body::analyse(Pipeline& pipeline) {
+  group_links(pipeline, *this);
+  forwards =
+      operation.kernel == nullptr && !feeds.empty() && renames_axes(links[0], loops.extents());
+  grain = {};
+  for (const Feed& feed : feeds) inherit_grain(*this, feed);
+  for (std::size_t k = 0; k != links.size(); ++k) {
+    if (links[k].stage != nullptr) continue;
+    const Form& address = links[k].forms[0];
+    grain.want_run(loops.extents(), address.step, taps() == 1 || contracts ? 128 : 1024);
+    const Index bytes = reach(address, loops.extents());
+    if (bytes >= least_cold_bytes) operation.cold |= 2U << k;
+    largest_read = std::max(largest_read, bytes);
+  }
+  if (contracts) want_register_tiles(*this);
+}
+
+Body Body::clone(Pipeline& pipeline) const {
+  Body copy = *this;
+  copy.links = pipeline.keep(links);
+  copy.feeds = pipeline.keep(feeds);
+  for (Link& link : copy.links) link.forms = pipeline.keep(link.forms);
+  for (Feed& feed : copy.feeds) feed.forms = pipeline.keep(feed.forms);
+  return copy;
+}
+
+std::span<const Input> Body::inputs(Pipeline& pipeline) const {
+  const auto list = pipeline.array<Input>(feeds.size());
+  for (std::size_t i = 0; i != feeds.size(); ++i) list[i] = {feeds[i].stage, !forwards};
+  return list;
+}
+
+Region Body::with_taps(const Region& region) const {
+  Region nest = loops;
+  for (std::size_t i = 0; i != outputs; ++i) nest.set(i, region.origin[i], region.end(i));
+  return nest;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+// A kernel in a loop nest where every read is affine.
+
+#include <optional>
+
+#include "loops/overlap.hpp"
+#include "loops/sweep.hpp"
+#include "run/source.hpp"
+
+namespace pleat::detail {
+
+/// An affine function of the loop indices.
+struct Form {
+  Index origin = 0;
+  Axes step{};
+
+  /// Adds `factor * other`.
+  void add(const Form& other, Index factor, std::size_t loops) {
+    origin = wrapping_mul_add(factor, other.origin, origin);
+    for (std::size_t i = 0; i != loops; ++i)
+      step[i] = wrapping_mul_add(factor, other.step[i], step[i]);
+  }
+
+  Index at(const Region& region) const {
+    Index value = origin;
+    for (std::size_t i = 0; i != region.rank; ++i)
+      value = wrapping_mul_add(step[i], region.origin[i], value);
+    return value;
+  }
+};
+
+/// One operand. Memory has one form, its address; a stage has one for each coordinate.
+struct Link {
+  const Stage* stage = nullptr;
+  Index element_bytes = 0;
+  std::span<Form> forms;
+  std::size_t feed = 0;
+
+  /// What a box of the loops reads of memory.
+  Layout layout(const Region& loops) const {
+    return {static_cast<Address>(forms[0].at(loops)), element_bytes, loops.extents(),
+            forms[0].step};
+  }
+};
+
+/// Links that read one stage at nearby offsets, and so share a buffer.
+struct Feed {
+  const Stage* stage = nullptr;
+  /// With the least origin of the links.
+  std::span<Form> forms;
+  /// How far beyond that the other origins lie.
+  Axes slack{};
+
+  Region footprint(const Region& loops) const;
+  /// The volume of the footprint of a tile. It saturates.
+  Index volume(const Axes& tile, std::size_t loops) const;
+};
+
+struct Body {
+  Operation operation;
+  Index element_bytes = 0;
+  /// The operation is a sum of two factors' products.
+  bool contracts = false;
+  /// The whole nest. The outputs come first, and then the taps.
+  Region loops = {};
+  std::size_t outputs = 0;
+  std::span<Link> links = {};
+  /// Producers come before their consumers.
+  std::span<Feed> feeds = {};
+  Grain grain = {};
+  /// The bytes of the largest array in memory that it reads.
+  Index largest_read = 0;
+  /// The body only renames the axes of one stage, which can write the destination itself.
+  bool forwards = false;
+
+  Extents output_sizes() const { return loops.extents().first(outputs); }
+  Index taps() const { return volume(loops.extents().subspan(outputs)); }
+
+  /// The step `s` for which every operand depends on two loops only through `s * block + tap`, if
+  /// that leaves no gaps: between windows lie values that may not be elements.
+  std::optional<Index> window_step(std::size_t block, std::size_t tap) const;
+
+  /// Derives `feeds`, `grain` and `forwards` from the rest.
+  void analyse(Pipeline& pipeline);
+  /// A copy whose links and feeds are its own.
+  Body clone(Pipeline& pipeline) const;
+  std::span<const Input> inputs(Pipeline& pipeline) const;
+  /// The nest for a region of the outputs: with every tap.
+  Region with_taps(const Region& region) const;
+};
+
+}  // namespace pleat::detail

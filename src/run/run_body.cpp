@@ -1,0 +1,256 @@
+#include "run/run_body.hpp"
+
+#include <cmath>
+
+#include "loops/contraction.hpp"
+
+namespace pleat::detail {
+namespace {
+
+/// Results in a tile that reads stages: its buffers then stay in the nearer caches.
+constexpr Index staged_tile_volume = 8192;
+constexpr Index most_reuse = 32;
+/// Beyond this many taps, partial sums are kept apart and added in a tree.
+constexpr Index long_fold = 4096;
+constexpr Index least_radix = 32;
+/// A long fold with few results is cut into this many tasks, however many threads there are.
+constexpr Index shared_parts = 16;
+constexpr Index most_shared_results = 256;
+constexpr Index least_shared_work = Index{1} << 18U;
+
+Index partial_levels(const Body& body) {
+  return body.taps() <= long_fold ? 0 : body.taps() <= long_fold * long_fold ? 1 : 2;
+}
+
+Index partial_bytes(const Body& body, Index capacity) {
+  const Index results = std::min(volume(body.output_sizes()), capacity / body.element_bytes);
+  return round_up(results * body.element_bytes, cache_line);
+}
+
+Index shared_bytes(const Body& body) {
+  const Index results = std::min(volume(body.output_sizes()), most_shared_results);
+  return partial_levels(body) == 0
+             ? 0
+             : round_up(shared_parts * results * body.element_bytes, cache_line);
+}
+
+Index workspace_bytes(const Body& body) {
+  if (!body.contracts) return 0;
+  Index largest = 1;
+  for (const Link& link : body.links) {
+    Index count = 1;
+    for (std::size_t i = 0; i != body.loops.rank; ++i) {
+      const auto steps = [i](const Form& form) { return form.step[i] != 0; };
+      if (i >= body.outputs || std::ranges::any_of(link.forms, steps)) {
+        count = std::min(count * std::min(body.loops.extent[i], Index{1} << 20U), Index{1} << 20U);
+      }
+    }
+    largest = std::max(largest, count);
+  }
+  return round_up(contraction_workspace_bytes(largest, body.element_bytes), cache_line);
+}
+
+void forward(Worker& worker, const Body& body, const Region& loops, const Placement& to) {
+  const Feed& feed = body.feeds[0];
+  Placement renamed{to.data, {}, to.stream};
+  for (std::size_t axis = 0; axis != feed.forms.size(); ++axis) {
+    for (std::size_t i = 0; i != loops.rank; ++i) {
+      const Index step = feed.forms[axis].step[i];
+      renamed.stride[axis] += step * to.stride[i];
+      if (step < 0) renamed.data = advance(renamed.data, loops.extent[i] - 1, to.stride[i]);
+    }
+  }
+  worker.fill(*feed.stage, feed.footprint(loops), renamed);
+}
+
+/// One call of `run_body`.
+class BodyRun {
+ public:
+  BodyRun(const Body& body, const Axes& tile, const Stage& owner)
+      : body_(body), tile_(tile), owner_(owner) {}
+
+  /// Folds all taps of `loops` into `to`.
+  void fold(Worker& worker, const Region& loops, const Placement& to, bool accumulate) const {
+    const Tiles chunks(loops, tile_, body_.outputs, loops.rank);
+    if (chunks.count() == 1) return run_tile(worker, loops, to, accumulate);
+    const Region results{body_.outputs, loops.origin, loops.extent};
+    if (worker.can_share() && partial_levels(body_) != 0 &&
+        results.volume() <= most_shared_results && loops.volume() >= least_shared_work) {
+      return fold_shared(worker, loops, chunks, to, accumulate);
+    }
+    if (worker.surveying()) return survey(worker, loops, chunks, to);
+    fold_range(worker, results, chunks, {0, chunks.count()}, to.cached(), accumulate,
+               partial_levels(body_));
+  }
+
+ private:
+  struct Range {
+    Index first;
+    Index count;
+
+    Range part(Index number, Index parts) const {
+      const auto bound = [&](Index n) { return static_cast<Index>(WideIndex{count} * n / parts); };
+      return {first + bound(number), bound(number + 1) - bound(number)};
+    }
+  };
+
+  void survey(Worker& worker, const Region& loops, const Tiles& chunks, const Placement& to) const {
+    // A feed that no cut tap moves is found in its buffer from the second chunk on.
+    std::array<Worker::Lease, max_operands> leases;
+    const Region typical = chunks.typical();
+    for (std::size_t i = 0; i != body_.feeds.size(); ++i) {
+      const Feed& feed = body_.feeds[i];
+      const Region needed = feed.footprint(typical);
+      if (needed.contains(feed.footprint(loops))) worker.fetch(*feed.stage, needed, leases[i]);
+    }
+    worker.for_each(loops, chunks,
+                    [&](const Region& chunk) { run_tile(worker, chunk, to, false); });
+  }
+
+  void fold_range(Worker& worker, const Region& results, const Tiles& chunks, Range range,
+                  const Placement& to, bool accumulate, Index levels) const {
+    if (levels == 0 || range.count <= least_radix) {
+      for (Index n = 0; n != range.count; ++n) {
+        run_tile(worker, chunks[range.first + n], to, accumulate || n != 0);
+      }
+      return;
+    }
+    const auto parts = static_cast<Index>(
+        std::ceil(std::pow(static_cast<double>(range.count), 1 / static_cast<double>(levels + 1))));
+    const Index offset = workspace_bytes(body_) + shared_bytes(body_) +
+                         (levels - 1) * partial_bytes(body_, worker.capacity());
+    const auto partial =
+        Placement::dense(advance(worker.scratch(owner_), 1, offset), results, body_.element_bytes);
+    for (Index n = 0; n != parts; ++n) {
+      fold_range(worker, results, chunks, range.part(n, parts), partial, false, levels - 1);
+      worker.fold(*body_.operation.reducer, results, to, partial, 1, 0, accumulate || n != 0);
+    }
+  }
+
+  void fold_shared(Worker& worker, const Region& loops, const Tiles& chunks, const Placement& to,
+                   bool accumulate) const {
+    const Region results{body_.outputs, loops.origin, loops.extent};
+    const Index parts = std::min(shared_parts, chunks.count());
+    const Index part_bytes = results.volume() * body_.element_bytes;
+    const auto partials = Placement::dense(
+        advance(worker.scratch(owner_), 1, workspace_bytes(body_)), results, body_.element_bytes);
+    worker.share(parts, [&](Worker& helper, Index n) {
+      Placement partial = partials;
+      partial.data = advance(partial.data, n, part_bytes);
+      if (helper.surveying()) {
+        // Each task starts with empty buffers.
+        return helper.for_each(
+            loops, chunks, [&](const Region& chunk) { run_tile(helper, chunk, partial, false); });
+      }
+      fold_range(helper, results, chunks, Range{0, chunks.count()}.part(n, parts), partial, false,
+                 partial_levels(body_));
+    });
+    worker.fold(*body_.operation.reducer, results, to, partials, parts, part_bytes, accumulate);
+  }
+
+  /// For each feed, where the stage's origin would lie. The entries past the last stay unset.
+  struct Fetched {
+    Address origin;
+    Axes stride;
+  };
+  using Reads = std::array<Fetched, max_operands>;
+
+  void run_tile(Worker& worker, const Region& loops, const Placement& to, bool accumulate) const {
+    std::array<Worker::Lease, max_operands> leases;
+    Reads reads;
+    for (std::size_t i = 0; i != body_.feeds.size(); ++i) {
+      const Feed& feed = body_.feeds[i];
+      const Region needed = feed.footprint(loops);
+      const Placement found = worker.fetch(*feed.stage, needed, leases[i]);
+      reads[i] = {found.of(Region{needed.rank}, needed).data, found.stride};
+    }
+    sweep(worker, loops, to, reads, accumulate);
+  }
+
+  /// Not inlined, so that its large frame is not part of the recursion through the stages.
+  [[gnu::noinline]] void sweep(Worker& worker, const Region& loops, const Placement& to,
+                               const Reads& reads, bool accumulate) const {
+    Nest nest;
+    nest.arrays = body_.links.size() + 1;
+    nest.data[0] = to.data;
+    nest.element_bytes[0] = body_.element_bytes;
+    for (std::size_t k = 1; k != nest.arrays; ++k) {
+      const Link& link = body_.links[k - 1];
+      Form address =
+          link.stage == nullptr ? link.forms[0] : Form{static_cast<Index>(reads[link.feed].origin)};
+      for (std::size_t axis = 0; link.stage != nullptr && axis != link.forms.size(); ++axis) {
+        address.add(link.forms[axis], reads[link.feed].stride[axis], loops.rank);
+      }
+      nest.data[k] = static_cast<Address>(address.at(loops));
+      nest.element_bytes[k] = link.element_bytes;
+      for (std::size_t i = 0; i != loops.rank; ++i) nest.loops[i].stride[k] = address.step[i];
+    }
+    for (std::size_t i = 0; i != loops.rank; ++i) {
+      nest.keep(i, loops.extent[i], i < body_.outputs ? to.stride[i] : 0);
+    }
+    Operation operation = body_.operation;
+    operation.accumulate = accumulate;
+    operation.stream = to.stream && !accumulate;
+    if (body_.contracts) operation.workspace = worker.scratch(owner_);
+    worker.sweep(nest, operation);
+  }
+
+  const Body& body_;
+  const Axes& tile_;
+  const Stage& owner_;
+};
+
+[[gnu::noinline]] Axes choose_body_tile(const Worker& worker, const Body& body, const Region& loops,
+                                        const Placement& to) {
+  std::array<const Feed*, max_operands> buffered{};
+  std::size_t count = 0;
+  for (const Feed& feed : body.feeds) {
+    if (!worker.in_memory(*feed.stage)) buffered[count++] = &feed;
+  }
+  const bool is_long = body.taps() > long_fold;
+  if (count == 0 && !is_long) return loops.extent;
+
+  const auto fits = [&](const Axes& tile) {
+    const Index results = volume({tile.data(), body.outputs});
+    const Index taps = volume(Extents(tile).subspan(body.outputs, loops.rank - body.outputs));
+    if (is_long && results > worker.capacity() / body.element_bytes) return false;
+    if (is_long && taps > long_fold && taps > 16 * long_fold / results) return false;
+    return std::ranges::all_of(std::span(buffered).first(count), [&](const Feed* feed) {
+      // A sparse box, as of a diagonal, would compute mostly values that nobody reads.
+      const Index needed = feed->volume(tile, loops.rank);
+      return needed <= worker.capacity() / feed->stage->element_bytes &&
+             (needed <= 1024 || needed / 16 / taps <= results);
+    });
+  };
+  // The aim is small buffers, so a body that reads each value many times takes more results.
+  const Index results = volume(loops.extents().first(body.outputs));
+  Index read = 1;
+  Index least_reuse = body.contracts ? most_reuse : body.taps() > 1 ? 4 : 1;
+  for (const Feed* feed : std::span(buffered).first(count)) {
+    read = std::max(read, feed->volume(loops.extent, loops.rank));
+    // So does one that takes long to plan, or whose feeds do.
+    if (feed->stage->holds_costly) least_reuse = std::max<Index>(least_reuse, 2);
+  }
+  const Index reuse = std::clamp(results / read, least_reuse, most_reuse);
+  return choose_tile(
+      {loops.extents(), body.outputs, body.grain, to.stride, reuse * staged_tile_volume}, fits);
+}
+
+}  // namespace
+
+Index body_scratch_bytes(const Body& body, Index capacity) {
+  return workspace_bytes(body) + shared_bytes(body) +
+         partial_levels(body) * partial_bytes(body, capacity);
+}
+
+void run_body(Worker& worker, const Stage& owner, const Body& body, const Region& loops,
+              const Placement& to, bool accumulate) {
+  if (body.forwards) return forward(worker, body, loops, to);
+  const Axes tile = choose_body_tile(worker, body, loops, to);
+  const BodyRun run(body, tile, owner);
+  worker.for_each(loops, Tiles(loops, tile, 0, body.outputs), [&](const Region& part) {
+    run.fold(worker, part, to.of(part, loops), accumulate);
+  });
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+// From nodes to the sources and stages of one evaluation.
+
+#include "graph/numbering.hpp"
+#include "stages/build.hpp"
+
+namespace pleat::detail {
+
+class Lowering {
+ public:
+  explicit Lowering(Pipeline& pipeline)
+      : pipeline_(pipeline),
+        values_(Numbering::Purpose::compute, pipeline.arena()),
+        states_(&pipeline.arena()) {}
+
+  /// Announces a result. All come before the first call of `result`, and outlive the graph.
+  void expect(const Handle& value);
+  /// Its values, broadcast to `sizes`.
+  const Source& result(const Handle& value, Extents sizes);
+
+  /// The only result, which has no node of its own.
+  const Source& only_result(const FormulaRef& value, Extents sizes);
+  const Source& only_result(const Handle& value, Extents sizes);
+
+ private:
+  struct State {
+    const Source* source = nullptr;
+    bool is_result = false;
+    bool is_needed = false;
+  };
+
+  void need(const Handle& value) { states_[values_.of(value)].is_needed = true; }
+  void lower_all();
+  const Source& source_of(const Handle& value) const { return *states_[values_.of(value)].source; }
+  const Source& lower(const Node& node, bool is_result);
+  const Source& moved(const Node& move, const Source& input);
+
+  const Node* kernel_under(const Node& fold) const;
+  Call call_of(const Node& map, Extents sizes);
+  Call taps_of(const Node& fold);
+  const Source& moved_down(const Handle& top, const Node& map, const Source& operand);
+  const Node& value_of(const Handle& node) const { return *values_[values_.of(node)]; }
+
+  Pipeline& pipeline_;
+  Numbering values_;
+  std::pmr::vector<State> states_;
+  bool is_lowered_ = false;
+};
+
+}  // namespace pleat::detail
