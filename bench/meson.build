@@ -17,3 +17,12 @@ executable(
 executable('pleat-planner', 'planner.cpp', dependencies: pleat_dep, build_by_default: false)
 executable('pleat-cliffs', 'cliffs.cpp', dependencies: pleat_dep, build_by_default: false)
 subdir('programs')
+
+executable(
+  'pleat-random-programs',
+  'random_programs.cpp',
+  '../tests/programs/graph.cpp',
+  include_directories: '../tests',
+  dependencies: pleat_dep,
+  build_by_default: false,
+)

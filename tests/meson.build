@@ -17,6 +17,7 @@ support_sources = files(
 program_sources = files(
   'programs/arithmetic.cpp',
   'programs/chain.cpp',
+  'programs/graph.cpp',
   'programs/moves.cpp',
   'programs/products.cpp',
   'programs/program.cpp',
@@ -47,6 +48,7 @@ test_sources = files(
   'hostile_numbers.cpp',
   'known_extents.cpp',
   'promises.cpp',
+  'whole_programs.cpp',
   'oracle/inexact_types.cpp',
   'oracle/integer_types.cpp',
   'oracle/programs.cpp',

@@ -130,10 +130,7 @@ BOOST_AUTO_TEST_CASE(row_statistics_are_computed_once_a_row) {
     const auto centred = x - x.mean(-1, keepdim);
     check_one_pass(weights / weights.sum(-1, keepdim));
     check_one_pass(centred * rsqrt(square(centred).mean(-1, keepdim) + 1e-5));
-    // This one keeps a row's exponentials, rather than compute them twice, and its buffer has a
-    // limit.
-    const Index stored = sizes[1] > 65'536 ? 2 : 0;
-    check_plan(softmax(x, -1), 1 + stored, stored * 4 * sizes[0]);
+    check_one_pass(softmax(x, -1));
     check_one_pass(x / x.stddev(-1, keepdim));
     // A row's last vector overlaps the one before it.
     BOOST_TEST(reads_of(x, [&](const auto& counted) { return x / counted.amax(1, keepdim); }) <=

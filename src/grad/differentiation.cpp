@@ -1,33 +1,35 @@
 // Reverse mode: from the result back to the variables, each value once, with all its cotangents.
 
+#include <atomic>
 #include <pleat/graph/gradient.hpp>
 
 #include "grad/adjoints.hpp"
 #include "grad/algebra.hpp"
 #include "graph/numbering.hpp"
-#include "support/identity.hpp"
 
 namespace pleat::detail {
 namespace {
 
 thread_local const Differentiation* innermost = nullptr;
+std::atomic<std::uint64_t> variable_count = 0;
 
 /// The values of a graph, and which of them a gradient can reach from some variables.
 struct Dependence {
-  Dependence(const Handle& root, std::span<const Handle> variables) {
+  Dependence(const Handle& root, std::span<const Handle> variables)
+      : values(memory, variables.empty() ? ~std::uint64_t{0} : variables[0]->newest_variable) {
     values.add(root);
     for (const Handle& variable : variables) values.add(variable);
     depends.resize(values.size());
     for (const Handle& variable : variables) depends[values.of(variable)] = true;
     for (std::size_t number = 0; number != values.size(); ++number) {
       if (values[number]->kind == NodeKind::detach) continue;
-      for (const Handle& input : values[number]->inputs)
+      for (const Handle& input : values.inputs_of(*values[number]))
         depends[number] = depends[number] || depends[values.of(input)];
     }
   }
 
   std::pmr::monotonic_buffer_resource memory;
-  Numbering values{Numbering::Purpose::differentiate, memory};
+  Numbering values;
   std::vector<bool> depends;
 };
 
@@ -38,9 +40,9 @@ Differentiation::Differentiation() : outer_(std::exchange(innermost, this)) {}
 Differentiation::~Differentiation() { innermost = outer_; }
 
 Handle Differentiation::add_variable(const Handle& input) {
-  const Identity identity = fresh_identity();
+  const std::uint64_t number = ++variable_count;
   return variables_.emplace_back(
-      make_node({NodeKind::variable, input->type, input->sizes}, input, std::span(&identity, 1)));
+      make_node({NodeKind::variable, input->type, input->sizes}, input, std::span(&number, 1)));
 }
 
 void Differentiation::pull_back(const Handle& result, const Handle& cotangent) {

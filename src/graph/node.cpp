@@ -7,7 +7,11 @@ Node::Node(const NodeHead& head, std::span<const Handle> from, std::span<const s
     : NodeHead(head),
       inputs(from.begin(), from.end()),
       parameters(bytes.begin(), bytes.end()),
-      owner(std::move(keeper)) {}
+      owner(std::move(keeper)) {
+  if (kind == NodeKind::variable) newest_variable = parameters_as<std::uint64_t>()[0];
+  for (const Handle& input : inputs)
+    newest_variable = std::max(newest_variable, input->newest_variable);
+}
 
 Node::~Node() {
   // Points to the list of the outermost destructor on this thread.

@@ -34,7 +34,7 @@ enum class NodeKind : std::uint8_t {
   materialize,
 
   // The rest have the values of their first input, and only steer gradients.
-  /// A number that no other has.
+  /// A number that is higher than those of all before it.
   variable,
   detach,
   /// Then come some inputs of that value, and the slope by each.
@@ -72,6 +72,8 @@ struct Node : NodeHead {
   NodeVector<std::byte> parameters;
   /// Of the memory, or of the callables of a map.
   Owner owner;
+  /// The highest number of a variable that it reads or is, or 0.
+  std::uint64_t newest_variable = 0;
 
  private:
   mutable Handle next_to_release_;

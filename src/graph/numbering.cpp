@@ -16,7 +16,7 @@ std::size_t Numbering::add(const Handle& root) {
     const std::size_t next = path.back().next_input++;
     if (next == 0 && numbers_.contains(node.get())) {
       path.pop_back();
-    } else if (next != (is_alias(*node) ? 1 : node->inputs.size())) {
+    } else if (next != (is_alias(*node) ? 1 : inputs_of(*node).size())) {
       path.push_back({&node->inputs[next], 0});
     } else {
       numbers_.emplace(node.get(), is_alias(*node) ? of(node->inputs[0]) : number_for(node));
@@ -34,7 +34,7 @@ std::size_t Numbering::number_for(const Handle& node) {
   };
   mix(reinterpret_cast<std::uintptr_t>(node->arithmetic));
   for (const Index extent : node->sizes) mix(extent);
-  for (const Handle& input : node->inputs) mix(of(input));
+  for (const Handle& input : inputs_of(*node)) mix(of(input));
 
   for (auto [match, end] = by_hash_.equal_range(hash); match != end; ++match) {
     if (are_equal(*node, **values_[match->second])) return match->second;
@@ -48,7 +48,9 @@ bool Numbering::are_equal(const Node& a, const Node& b) const {
   return a.kind == b.kind && a.type == b.type && a.fold == b.fold && a.axes == b.axes &&
          a.arithmetic == b.arithmetic && same(a.sizes, b.sizes) && a.parameters == b.parameters &&
          std::equal(a.inputs.begin(), a.inputs.end(), b.inputs.begin(), b.inputs.end(),
-                    [this](const Handle& x, const Handle& y) { return of(x) == of(y); });
+                    [&](const Handle& x, const Handle& y) {
+                      return x.get() == y.get() || (!is_leaf(a) && !is_leaf(b) && of(x) == of(y));
+                    });
 }
 
 }  // namespace pleat::detail

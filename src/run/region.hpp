@@ -22,6 +22,12 @@ struct Region {
   /// A region that holds nothing, whatever the array's rank.
   static Region none() { return {1}; }
 
+  /// Makes it `none`.
+  void clear() {
+    rank = 1;
+    extent[0] = 0;
+  }
+
   Extents extents() const { return {extent.data(), rank}; }
   Index end(std::size_t axis) const { return origin[axis] + extent[axis]; }
   Index volume() const { return detail::volume(extents()); }
@@ -52,7 +58,10 @@ struct Region {
   /// Grows to the bounding box of both.
   void include(const Region& other) {
     if (other.empty()) return;
-    if (empty()) *this = other;
+    if (empty()) {
+      *this = other;
+      return;
+    }
     for (std::size_t axis = 0; axis != rank; ++axis) {
       set(axis, std::min(origin[axis], other.origin[axis]), std::max(end(axis), other.end(axis)));
     }

@@ -17,13 +17,16 @@ constexpr Index least_radix = 32;
 constexpr Index shared_parts = 16;
 constexpr Index most_shared_results = 256;
 constexpr Index least_shared_work = Index{1} << 18U;
+/// A step of a long fold has at most this many bytes of results.
+constexpr Index most_stepped_bytes = Index{16} << 10U;
 
 Index partial_levels(const Body& body) {
   return body.taps() <= long_fold ? 0 : body.taps() <= long_fold * long_fold ? 1 : 2;
 }
 
 Index partial_bytes(const Body& body, Index capacity) {
-  const Index results = std::min(volume(body.output_sizes()), capacity / body.element_bytes);
+  const Index results = std::min(volume(body.output_sizes()),
+                                 std::max(capacity, most_stepped_bytes) / body.element_bytes);
   return round_up(results * body.element_bytes, cache_line);
 }
 
@@ -63,143 +66,6 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
   worker.fill(*feed.stage, feed.footprint(loops), renamed);
 }
 
-/// One call of `run_body`.
-class BodyRun {
- public:
-  BodyRun(const Body& body, const Axes& tile, const Stage& owner)
-      : body_(body), tile_(tile), owner_(owner) {}
-
-  /// Folds all taps of `loops` into `to`.
-  void fold(Worker& worker, const Region& loops, const Placement& to, bool accumulate) const {
-    const Tiles chunks(loops, tile_, body_.outputs, loops.rank);
-    if (chunks.count() == 1) return run_tile(worker, loops, to, accumulate);
-    const Region results{body_.outputs, loops.origin, loops.extent};
-    if (worker.can_share() && partial_levels(body_) != 0 &&
-        results.volume() <= most_shared_results && loops.volume() >= least_shared_work) {
-      return fold_shared(worker, loops, chunks, to, accumulate);
-    }
-    if (worker.surveying()) return survey(worker, loops, chunks, to);
-    fold_range(worker, results, chunks, {0, chunks.count()}, to.cached(), accumulate,
-               partial_levels(body_));
-  }
-
- private:
-  struct Range {
-    Index first;
-    Index count;
-
-    Range part(Index number, Index parts) const {
-      const auto bound = [&](Index n) { return static_cast<Index>(WideIndex{count} * n / parts); };
-      return {first + bound(number), bound(number + 1) - bound(number)};
-    }
-  };
-
-  void survey(Worker& worker, const Region& loops, const Tiles& chunks, const Placement& to) const {
-    // A feed that no cut tap moves is found in its buffer from the second chunk on.
-    std::array<Worker::Lease, max_operands> leases;
-    const Region typical = chunks.typical();
-    for (std::size_t i = 0; i != body_.feeds.size(); ++i) {
-      const Feed& feed = body_.feeds[i];
-      const Region needed = feed.footprint(typical);
-      if (needed.contains(feed.footprint(loops))) worker.fetch(*feed.stage, needed, leases[i]);
-    }
-    worker.for_each(loops, chunks,
-                    [&](const Region& chunk) { run_tile(worker, chunk, to, false); });
-  }
-
-  void fold_range(Worker& worker, const Region& results, const Tiles& chunks, Range range,
-                  const Placement& to, bool accumulate, Index levels) const {
-    if (levels == 0 || range.count <= least_radix) {
-      for (Index n = 0; n != range.count; ++n) {
-        run_tile(worker, chunks[range.first + n], to, accumulate || n != 0);
-      }
-      return;
-    }
-    const auto parts = static_cast<Index>(
-        std::ceil(std::pow(static_cast<double>(range.count), 1 / static_cast<double>(levels + 1))));
-    const Index offset = workspace_bytes(body_) + shared_bytes(body_) +
-                         (levels - 1) * partial_bytes(body_, worker.capacity());
-    const auto partial =
-        Placement::dense(advance(worker.scratch(owner_), 1, offset), results, body_.element_bytes);
-    for (Index n = 0; n != parts; ++n) {
-      fold_range(worker, results, chunks, range.part(n, parts), partial, false, levels - 1);
-      worker.fold(*body_.operation.reducer, results, to, partial, 1, 0, accumulate || n != 0);
-    }
-  }
-
-  void fold_shared(Worker& worker, const Region& loops, const Tiles& chunks, const Placement& to,
-                   bool accumulate) const {
-    const Region results{body_.outputs, loops.origin, loops.extent};
-    const Index parts = std::min(shared_parts, chunks.count());
-    const Index part_bytes = results.volume() * body_.element_bytes;
-    const auto partials = Placement::dense(
-        advance(worker.scratch(owner_), 1, workspace_bytes(body_)), results, body_.element_bytes);
-    worker.share(parts, [&](Worker& helper, Index n) {
-      Placement partial = partials;
-      partial.data = advance(partial.data, n, part_bytes);
-      if (helper.surveying()) {
-        // Each task starts with empty buffers.
-        return helper.for_each(
-            loops, chunks, [&](const Region& chunk) { run_tile(helper, chunk, partial, false); });
-      }
-      fold_range(helper, results, chunks, Range{0, chunks.count()}.part(n, parts), partial, false,
-                 partial_levels(body_));
-    });
-    worker.fold(*body_.operation.reducer, results, to, partials, parts, part_bytes, accumulate);
-  }
-
-  /// For each feed, where the stage's origin would lie. The entries past the last stay unset.
-  struct Fetched {
-    Address origin;
-    Axes stride;
-  };
-  using Reads = std::array<Fetched, max_operands>;
-
-  void run_tile(Worker& worker, const Region& loops, const Placement& to, bool accumulate) const {
-    std::array<Worker::Lease, max_operands> leases;
-    Reads reads;
-    for (std::size_t i = 0; i != body_.feeds.size(); ++i) {
-      const Feed& feed = body_.feeds[i];
-      const Region needed = feed.footprint(loops);
-      const Placement found = worker.fetch(*feed.stage, needed, leases[i]);
-      reads[i] = {found.of(Region{needed.rank}, needed).data, found.stride};
-    }
-    sweep(worker, loops, to, reads, accumulate);
-  }
-
-  /// Not inlined, so that its large frame is not part of the recursion through the stages.
-  [[gnu::noinline]] void sweep(Worker& worker, const Region& loops, const Placement& to,
-                               const Reads& reads, bool accumulate) const {
-    Nest nest;
-    nest.arrays = body_.links.size() + 1;
-    nest.data[0] = to.data;
-    nest.element_bytes[0] = body_.element_bytes;
-    for (std::size_t k = 1; k != nest.arrays; ++k) {
-      const Link& link = body_.links[k - 1];
-      Form address =
-          link.stage == nullptr ? link.forms[0] : Form{static_cast<Index>(reads[link.feed].origin)};
-      for (std::size_t axis = 0; link.stage != nullptr && axis != link.forms.size(); ++axis) {
-        address.add(link.forms[axis], reads[link.feed].stride[axis], loops.rank);
-      }
-      nest.data[k] = static_cast<Address>(address.at(loops));
-      nest.element_bytes[k] = link.element_bytes;
-      for (std::size_t i = 0; i != loops.rank; ++i) nest.loops[i].stride[k] = address.step[i];
-    }
-    for (std::size_t i = 0; i != loops.rank; ++i) {
-      nest.keep(i, loops.extent[i], i < body_.outputs ? to.stride[i] : 0);
-    }
-    Operation operation = body_.operation;
-    operation.accumulate = accumulate;
-    operation.stream = to.stream && !accumulate;
-    if (body_.contracts) operation.workspace = worker.scratch(owner_);
-    worker.sweep(nest, operation);
-  }
-
-  const Body& body_;
-  const Axes& tile_;
-  const Stage& owner_;
-};
-
 [[gnu::noinline]] Axes choose_body_tile(const Worker& worker, const Body& body, const Region& loops,
                                         const Placement& to) {
   std::array<const Feed*, max_operands> buffered{};
@@ -236,6 +102,140 @@ class BodyRun {
       {loops.extents(), body.outputs, body.grain, to.stride, reuse * staged_tile_volume}, fits);
 }
 
+/// One call of `run_body`.
+class BodyRun {
+ public:
+  /// With `takes_steps`, each tile is a step of the pass.
+  BodyRun(const Body& body, const Axes& tile, bool takes_steps)
+      : body_(body), tile_(tile), takes_steps_(takes_steps) {}
+
+  /// Folds all taps of `loops` into `to`.
+  void fold(Worker& worker, const Region& loops, const Placement& to, bool accumulate) const {
+    const Tiles chunks(loops, tile_, body_.outputs, loops.rank);
+    if (chunks.count() == 1) return run_tile(worker, loops, to, accumulate);
+    const Region results{body_.outputs, loops.origin, loops.extent};
+    if (worker.can_share() && shares_fold(body_, loops))
+      return fold_shared(worker, loops, chunks, to, accumulate);
+    if (worker.describing()) return run_tile(worker, chunks.typical(), to, false);
+    fold_range(worker, results, chunks, {0, chunks.count()}, to.cached(), accumulate,
+               partial_levels(body_));
+  }
+
+ private:
+  struct Range {
+    Index first;
+    Index count;
+
+    Range part(Index number, Index parts) const {
+      const auto bound = [&](Index n) { return static_cast<Index>(WideIndex{count} * n / parts); };
+      return {first + bound(number), bound(number + 1) - bound(number)};
+    }
+  };
+
+  void fold_range(Worker& worker, const Region& results, const Tiles& chunks, Range range,
+                  const Placement& to, bool accumulate, Index levels) const {
+    if (levels == 0 || range.count <= least_radix) {
+      for (Index n = 0; n != range.count; ++n) {
+        run_tile(worker, chunks[range.first + n], to, accumulate || n != 0);
+      }
+      return;
+    }
+    const auto parts = static_cast<Index>(
+        std::ceil(std::pow(static_cast<double>(range.count), 1 / static_cast<double>(levels + 1))));
+    const Index offset = workspace_bytes(body_) + shared_bytes(body_) +
+                         (levels - 1) * partial_bytes(body_, worker.capacity());
+    const auto partial =
+        Placement::dense(advance(worker.scratch(), 1, offset), results, body_.element_bytes);
+    for (Index n = 0; n != parts; ++n) {
+      fold_range(worker, results, chunks, range.part(n, parts), partial, false, levels - 1);
+      worker.fold(*body_.operation.reducer, results, to, partial, 1, 0, accumulate || n != 0);
+    }
+  }
+
+  void fold_shared(Worker& worker, const Region& loops, const Tiles& chunks, const Placement& to,
+                   bool accumulate) const {
+    const Region results{body_.outputs, loops.origin, loops.extent};
+    const Index parts = std::min(shared_parts, chunks.count());
+    const Index part_bytes = results.volume() * body_.element_bytes;
+    const auto partials = Placement::dense(advance(worker.scratch(), 1, workspace_bytes(body_)),
+                                           results, body_.element_bytes);
+    worker.share(parts, [&](Worker& helper, Index n) {
+      Placement partial = partials;
+      partial.data = advance(partial.data, n, part_bytes);
+      if (takes_steps_) helper.empty_buffers();
+      if (helper.describing()) return run_tile(helper, chunks.typical(), partial, false);
+      fold_range(helper, results, chunks, Range{0, chunks.count()}.part(n, parts), partial, false,
+                 partial_levels(body_));
+    });
+    worker.fold(*body_.operation.reducer, results, to, partials, parts, part_bytes, accumulate);
+  }
+
+  /// For each feed, where the stage's origin would lie. The entries past the last stay unset.
+  struct Fetched {
+    Address origin;
+    Axes stride;
+  };
+  using Reads = std::array<Fetched, max_operands>;
+
+  void run_tile(Worker& worker, const Region& loops, const Placement& to, bool accumulate) const {
+    if (takes_steps_) return run_step(worker, loops, to, accumulate);
+    std::array<Worker::Lease, max_operands> leases;
+    Reads reads;
+    for (std::size_t i = 0; i != body_.feeds.size(); ++i) {
+      const Feed& feed = body_.feeds[i];
+      const Region needed = feed.footprint(loops);
+      const Placement found = worker.fetch(*feed.stage, needed, leases[i]);
+      reads[i] = {found.of(Region{needed.rank}, needed).data, found.stride};
+    }
+    sweep(worker, loops, to, reads, accumulate);
+  }
+
+  [[gnu::noinline]] void run_step(Worker& worker, const Region& loops, const Placement& to,
+                                  bool accumulate) const {
+    worker.begin_step(loops);
+    const Axes tile = choose_body_tile(worker, body_, loops, to);
+    const BodyRun within(body_, tile, false);
+    worker.for_each(loops, Tiles(loops, tile, 0, body_.outputs), [&](const Region& part) {
+      bool folds_in = accumulate;
+      worker.for_each(part, Tiles(part, tile, body_.outputs, part.rank), [&](const Region& chunk) {
+        within.run_tile(worker, chunk, to.of(part, loops), std::exchange(folds_in, true));
+      });
+    });
+  }
+
+  /// Not inlined, so that its large frame is not part of the recursion through the stages.
+  [[gnu::noinline]] void sweep(Worker& worker, const Region& loops, const Placement& to,
+                               const Reads& reads, bool accumulate) const {
+    Nest nest;
+    nest.arrays = body_.links.size() + 1;
+    nest.data[0] = to.data;
+    nest.element_bytes[0] = body_.element_bytes;
+    for (std::size_t k = 1; k != nest.arrays; ++k) {
+      const Link& link = body_.links[k - 1];
+      Form address =
+          link.stage == nullptr ? link.forms[0] : Form{static_cast<Index>(reads[link.feed].origin)};
+      for (std::size_t axis = 0; link.stage != nullptr && axis != link.forms.size(); ++axis) {
+        address.add(link.forms[axis], reads[link.feed].stride[axis], loops.rank);
+      }
+      nest.data[k] = static_cast<Address>(address.at(loops));
+      nest.element_bytes[k] = link.element_bytes;
+      for (std::size_t i = 0; i != loops.rank; ++i) nest.loops[i].stride[k] = address.step[i];
+    }
+    for (std::size_t i = 0; i != loops.rank; ++i) {
+      nest.keep(i, loops.extent[i], i < body_.outputs ? to.stride[i] : 0);
+    }
+    Operation operation = body_.operation;
+    operation.accumulate = accumulate;
+    operation.stream = to.stream && !accumulate;
+    if (body_.contracts) operation.workspace = worker.scratch();
+    worker.sweep(nest, operation);
+  }
+
+  const Body& body_;
+  const Axes& tile_;
+  bool takes_steps_;
+};
+
 }  // namespace
 
 Index body_scratch_bytes(const Body& body, Index capacity) {
@@ -243,11 +243,22 @@ Index body_scratch_bytes(const Body& body, Index capacity) {
          partial_levels(body) * partial_bytes(body, capacity);
 }
 
+bool shares_fold(const Body& body, const Region& loops) {
+  return partial_levels(body) != 0 && loops.volume() >= least_shared_work &&
+         volume(loops.extents().first(body.outputs)) <= most_shared_results;
+}
+
+bool can_fold_in_steps(const Body& body, const Axes& step) {
+  return partial_levels(body) == 0 ||
+         volume({step.data(), body.outputs}) <= most_stepped_bytes / body.element_bytes;
+}
+
 void run_body(Worker& worker, const Stage& owner, const Body& body, const Region& loops,
               const Placement& to, bool accumulate) {
   if (body.forwards) return forward(worker, body, loops, to);
-  const Axes tile = choose_body_tile(worker, body, loops, to);
-  const BodyRun run(body, tile, owner);
+  const Axes* const step = worker.steps_within(owner);
+  const Axes tile = step != nullptr ? *step : choose_body_tile(worker, body, loops, to);
+  const BodyRun run(body, tile, step != nullptr);
   worker.for_each(loops, Tiles(loops, tile, 0, body.outputs), [&](const Region& part) {
     run.fold(worker, part, to.of(part, loops), accumulate);
   });

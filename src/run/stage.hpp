@@ -65,12 +65,16 @@ class Stage {
   const Body* body = nullptr;
   /// Set if the stage only stands for memory, which can be read in place.
   const Placement* memory = nullptr;
+  /// It only runs its body, so each of its footprints is affine.
+  bool is_nest = false;
+  /// For a stage without a body: neighbouring regions read some of the same values.
+  bool has_halo = false;
   Grain grain;
   /// The stage can only fill regions that start at 0 on these axes, and reads all before them.
   AxisSet indivisible = 0;
   /// How many input elements each element takes.
   double reads = 1;
-  /// Operations for each element, with those of its inputs.
+  /// Its own operations for each element.
   double cost = 1;
   /// It folds many values into each, so it should not be computed twice.
   bool costly = false;
@@ -95,16 +99,12 @@ class Stage {
   void set_inputs(std::span<const Input> all) {
     inputs = all;
     holds_costly = costly;
-    double dearest = 0;
     for (const Input& input : all) {
-      const double share =
-          static_cast<double>(volume(input.stage->sizes)) / static_cast<double>(volume(sizes));
-      dearest = std::max(dearest, input.stage->cost * std::min(share, reads));
       holds_costly = holds_costly || input.stage->holds_costly;
       largest_read = std::max(largest_read, input.stage->largest_read);
       height = std::max(height, input.stage->height + 1);
     }
-    cost = reads + dearest;
+    cost = reads;
   }
 };
 

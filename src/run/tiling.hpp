@@ -47,7 +47,7 @@ class Tiles {
   /// Narrows one axis of `part` by the lowest digit of `number`, and returns the other digits.
   Index cut(Region& part, std::size_t axis, Index number) const;
 
-  /// A tile from the middle, which stands for all in a survey.
+  /// A tile from the middle, which stands for all.
   Region typical() const;
 
  private:

@@ -1,190 +1,167 @@
+// How a worker gets from a task to the boxes of each stage.
+
 #include "run/worker.hpp"
 
-#include "loops/copy.hpp"
-#include "support/text.hpp"
+#include <ranges>
+
+#include "run/bounds.hpp"
 #include "support/threads.hpp"
 
 namespace pleat::detail {
-namespace {
 
-/// How often a stage may be computed, as a multiple of the reads of it and a number of elements.
-struct Allowance {
-  double factor;
-  double elements;
-
-  bool is_exceeded(const Entry& entry) const {
-    return entry.work > factor * entry.demand + elements;
+Worker::Worker(Pipeline& pipeline, const Evaluation& evaluation, std::size_t number, Address memory)
+    : evaluation_(&evaluation),
+      description_(evaluation.description),
+      tape_(evaluation.tape),
+      number_(number),
+      memory_(memory) {
+  std::size_t buffers = 0;
+  std::size_t boxes = 0;
+  std::size_t tiles = 0;
+  for (const Pass& pass : evaluation.schedule.passes) {
+    buffers = std::max(buffers, pass.buffers.size());
+    if (!pass.buffers.empty() && !pass.is_one_step()) boxes = std::max(boxes, pass.members.size());
+    tiles = std::max(tiles, pass.tiles);
   }
-};
-
-constexpr Allowance for_one_reader{16, 16384};
-/// Storing a shared stage helps all its readers, so it comes first.
-constexpr Allowance for_several_readers{4, 4096};
-/// The work that halos may add to a costly stage.
-constexpr double most_costly_work = 1.25;
-/// A call for fewer elements than this costs more than they do.
-constexpr double least_call_volume = 8;
-constexpr double free_calls = 1024;
-/// Bounds the time of the survey itself.
-constexpr Index most_visits = 4096;
-
-/// Any stage may be computed again wherever it is read. Beyond that, only sharing that doubles at
-/// each level multiplies its work or its calls.
-bool is_wasteful(const Entry& entry) {
-  const auto volume = static_cast<double>(entry.footprint.volume());
-  if (entry.stage->costly && entry.earlier_work + entry.work > most_costly_work * volume)
-    return true;
-  if (entry.readers == 1) return for_one_reader.is_exceeded(entry);
-  return for_several_readers.is_exceeded(entry) ||
-         entry.calls > entry.demand / least_call_volume + free_calls || entry.visits > most_visits;
+  buffers_ = pipeline.array<Held>(buffers);
+  boxes_ = pipeline.array<Region>(boxes);
+  tiles_ = pipeline.array<HeldTile>(tiles);
 }
 
-std::string margin(const Survey& survey) {
-  std::string spaces(2 * survey.depth, ' ');
-  return spaces;
-}
-
-}  // namespace
-
-void Worker::begin_pass(Index capacity, std::span<Worker> crew) {
-  capacity_ = capacity;
+void Worker::begin_pass(const Pass& pass, std::span<Worker> crew) {
+  pass_ = &pass;
   crew_ = crew;
-  begin_task();
+  frame_ = {.end = advance(memory_, 1, pass.buffer_bytes)};
+}
+
+void Worker::run_task(const Region& region, const Placement& to) {
+  const Entry& head = pass_->head();
+  empty_buffers();
+  if (pass_->buffers.empty() || pass_->cuts_taps()) return compute(head, region, to);
+  for_each(region, Tiles(region, pass_->step), [&](const Region& step) {
+    begin_step(step);
+    compute(head, step, to.of(step, region));
+  });
+}
+
+void Worker::empty_buffers() {
+  for (Held& buffer : buffers_.first(pass_->buffers.size())) buffer.region.clear();
+}
+
+void Worker::begin_step(const Region& step) {
+  if (!pass_->is_one_step()) {
+    infer_bounds(pass_->members, step, boxes_, [this](const Entry& entry, Region& box) {
+      if (entry.role == Role::kept && !box.empty()) box = slide(entry, box);
+    });
+  }
+  for (const LineBuffer& buffer : std::views::reverse(pass_->buffers)) {
+    const Entry& entry = *pass_->members[buffer.member].entry;
+    const Region box = pass_->is_one_step() ? slide(entry, entry.footprint) : boxes_[buffer.member];
+    if (!box.empty()) compute(entry, box, find(entry, box));
+  }
+}
+
+Region Worker::slide(const Entry& kept, const Region& needed) {
+  const LineBuffer& buffer = pass_->buffers[kept.home];
+  Held& held = buffers_[kept.home];
+  const Region fresh = buffer.slides ? part_to_compute(held.region, needed) : needed;
+  if (fresh.empty()) return fresh;
+  held.placement = {memory_ + buffer.placement.data, buffer.placement.stride};
+  // Kernels take strides and no modulus, so the lines that stay move to the front.
+  for (std::size_t axis = 0; axis != needed.rank; ++axis) {
+    const Index shift = needed.origin[axis] - held.region.origin[axis];
+    for (Index line = needed.origin[axis]; shift != 0 && line < fresh.origin[axis]; line += shift) {
+      const Region lines = needed.with(axis, line, std::min(line + shift, fresh.origin[axis]));
+      copy(lines, held.placement.of(lines, needed), held.placement.of(lines, held.region),
+           kept.stage->element_bytes);
+    }
+  }
+  held.region = needed;
+  return fresh;
+}
+
+Address Worker::push_bytes(Index bytes) {
+  const Address first = frame_.end;
+  frame_.end = advance(first, 1, bytes + red_zone_bytes);
+  if (!describing()) add_red_zone(pointer_to(first) + bytes);
+  return first;
+}
+
+Worker::Frame Worker::push_frame(const Stage& stage) {
+  const Frame outer = frame_;
+  frame_.stage = &stage;
+  frame_.first_tile = frame_.end_tile;
+  frame_.scratch = push_bytes(round_up(stage.scratch_bytes(capacity()), cache_line));
+  return outer;
+}
+
+void Worker::pop_frame(const Frame& outer) {
+  if (!describing()) clear_red_zones({pointer_to(outer.end), frame_.end - outer.end});
+  frame_ = outer;
+}
+
+void Worker::compute(const Entry& entry, const Region& region, const Placement& to) {
+  const Frame outer = push_frame(*entry.stage);
+  if (describing()) {
+    describe(entry, region, to);
+  } else {
+    entry.stage->fill(*this, region, to);
+  }
+  pop_frame(outer);
+}
+
+Placement Worker::find(const Entry& entry, const Region& region) const {
+  if (entry.role == Role::stored) return evaluation_->home_of(entry).of(region, entry.footprint);
+  if (entry.role == Role::pulled) return entry.stage->memory->of(region, Region{region.rank});
+  const Held& held = buffers_[entry.home];
+  return held.placement.of(region, held.region);
 }
 
 void Worker::fill(const Stage& stage, const Region& region, const Placement& to) {
-  Entry& found = entry(stage);
-  if (found.stored == nullptr) return compute(found, region, to);
-  copy(region, to, found.storage.of(region, found.footprint), stage.element_bytes);
-}
-
-void Worker::compute(Entry& entry, const Region& region, const Placement& to) {
-  if (survey_ != nullptr) return survey(entry, region, to);
-  entry.stage->fill(*this, region, to);
-}
-
-void Worker::survey(Entry& entry, const Region& region, const Placement& to) {
-  if (survey_->wasteful != nullptr) return;
-  entry.work += survey_->weight * static_cast<double>(region.volume());
-  entry.calls += survey_->weight;
-  ++entry.visits;
-  if (survey_->depth != 0 && entry.stage->memory == nullptr && is_wasteful(entry)) {
-    survey_->wasteful = &entry;
-    return;
-  }
-  const bool describes = survey_->text != nullptr && entry.visits == 1;
-  if (describes) {
-    *survey_->text += join_phrases({margin(*survey_).c_str(), entry.stage->name, " ",
-                                    entry.stage->sizes, ", in boxes of ", region.extents(), "\n"});
-  }
-  const Index outer_nests = std::exchange(survey_->nests_to_describe, describes ? 1 : 0);
-  const bool outer_describes = std::exchange(survey_->describes, describes);
-  ++survey_->depth;
-  if (entry.stage->lane_by_lane != nullptr)
-    remark({"lane by lane, as ", entry.stage->lane_by_lane});
-  entry.stage->fill(*this, region, to);
-  --survey_->depth;
-  survey_->describes = outer_describes;
-  survey_->nests_to_describe = outer_nests;
+  const Entry& found = entry(stage);
+  if (found.is_computed_by_readers()) return compute(found, region, to);
+  copy(region, to, find(found, region), stage.element_bytes);
 }
 
 Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) {
-  if (stage.memory != nullptr) return stage.memory->of(region, Region{region.rank});
-  Entry& found = entry(stage);
-  if (found.stored != nullptr) return found.storage.of(region, found.footprint);
+  const Entry& found = entry(stage);
+  if (!found.is_computed_by_readers()) return find(found, region);
 
-  const auto slots = slots_.subspan(found.first_slot, found.slot_count);
-  auto slot = std::ranges::find_if(slots, [&](const Slot& held) {
-    return held.epoch == epoch_ && held.region.contains(region);
-  });
-  if (slot == slots.end()) {
-    // There is a slot for each reader, so one is free. A stale one is the least loss.
-    slot = std::ranges::min_element(slots, {}, [&](const Slot& held) {
-      return 2 * held.readers + (held.epoch == epoch_ ? 1 : 0);
-    });
-    const Index offset = found.buffer_offset + (slot - slots.begin()) * found.slot_bytes;
-    slot->region = region;
-    slot->placement = Placement::dense(advance(memory_, 1, offset), region, stage.element_bytes);
-    compute(found, region, slot->placement);
-    slot->epoch = epoch_;
+  HeldTile* tile = nullptr;
+  for (HeldTile& own : own_tiles()) {
+    if (own.entry != &found) continue;
+    if (own.readers == 0 || own.region.contains(region)) tile = &own;
+    if (own.region.contains(region)) break;
   }
-  ++slot->readers;
-  lease.slot_ = &*slot;
-  return slot->placement.of(region, slot->region);
-}
-
-void Worker::remark(std::initializer_list<Phrase> line) const {
-  if (surveying() && survey_->describes)
-    *survey_->text += margin(*survey_) + join_phrases(line) + '\n';
-}
-
-void Worker::sweep(Nest& nest, Operation operation) {
-  if (steering_ != nullptr && steering_->applies_to(nest)) operation.steering = steering_;
-  if (tape_ != nullptr) return tape_->add_sweep(number_, nest, operation);
-  if (survey_ == nullptr) return detail::sweep(nest, operation);
-  if (survey_->nests_to_describe-- > 0)
-    *survey_->text += describe_sweep(nest, operation, margin(*survey_));
-}
-
-void Worker::copy(const Region& region, const Placement& to, const Placement& from,
-                  Index element_bytes) {
-  if (surveying()) return;
-  CopyNest nest = copy_nest(to.data, from.data, element_bytes);
-  for (std::size_t axis = 0; axis != region.rank; ++axis) {
-    nest.add({region.extent[axis], {to.stride[axis], from.stride[axis]}});
+  if (tile == nullptr) {
+    tile = &tiles_[frame_.end_tile++];
+    tile->entry = &found;
+    tile->region.clear();
+    tile->placement.data = push_bytes(tile_bytes(found, capacity()));
   }
-  if (tape_ == nullptr) return detail::copy(nest, to.stream);
-  nest.simplify();
-  tape_->add(number_, [nest, stream = to.stream] {
-    CopyNest reordered = nest;
-    detail::copy(reordered, stream);
-    if (stream) finish_streaming();
-  });
-}
-
-void Worker::set(const Region& region, const Placement& to, const void* value,
-                 Index element_bytes) {
-  if (!region.empty()) copy(region, to, Placement{address_of(value)}, element_bytes);
-}
-
-void Worker::fold(const Reducer& reducer, const Region& region, const Placement& to,
-                  const Placement& from, Index taps, Index tap_stride, bool accumulate) {
-  Nest nest;
-  nest.arrays = 2;
-  nest.data = {to.data, from.data};
-  nest.element_bytes = {reducer.bare.result_bytes, reducer.bare.result_bytes};
-  for (std::size_t axis = 0; axis != region.rank; ++axis) {
-    nest.add({region.extent[axis], {to.stride[axis], from.stride[axis]}});
+  if (tile->region.empty() || !tile->region.contains(region)) {
+    tile->region = region;
+    tile->placement = Placement::dense(tile->placement.data, region, stage.element_bytes);
+    compute(found, region, tile->placement);
   }
-  nest.add({taps, {0, tap_stride}});
-  sweep(nest, plain_fold(reducer, accumulate));
+  ++tile->readers;
+  lease.tile_ = tile;
+  return tile->placement.of(region, tile->region);
 }
 
 void Worker::for_each(const Region& region, const Tiles& tiles,
-                      FunctionRef<void(const Region&)> visit) {
+                      FunctionRef<void(const Region&)> visit) const {
   if (tiles.count() == 1) return visit(region);
-  if (!surveying()) {
-    for (Index number = 0; number != tiles.count(); ++number) visit(tiles[number]);
-    return;
-  }
-  const Region typical = tiles.typical();
-  double count = 1;
-  for (std::size_t axis = 0; axis != region.rank; ++axis) {
-    count *= static_cast<double>(region.extent[axis]) / static_cast<double>(typical.extent[axis]);
-  }
-  const Repeat repeat(*this, count);
-  visit(typical);
+  if (describing()) return visit(tiles.typical());
+  for (Index number = 0; number != tiles.count(); ++number) visit(tiles[number]);
 }
 
 void Worker::run_tasks(std::span<Worker> crew, Index count,
                        FunctionRef<void(Worker&, Index)> task) {
-  const auto run = [&](std::size_t thread, Index index) {
-    crew[thread].begin_task();
-    task(crew[thread], index);
-  };
+  const auto run = [&](std::size_t thread, Index index) { task(crew[thread], index); };
   const auto threads = static_cast<int>(std::min(std::ssize(crew), count));
   Tape* const tape = crew[0].tape_;
-  if (tape == nullptr) return parallel_for(threads, crew[0].surveying() ? 1 : count, run);
+  if (tape == nullptr) return parallel_for(threads, crew[0].describing() ? 1 : count, run);
   tape->barrier();
   for (Index index = 0; index != count; ++index)
     run(static_cast<std::size_t>(WideIndex{index} * threads / count), index);
@@ -194,9 +171,17 @@ void Worker::run_tasks(std::span<Worker> crew, Index count,
 void Worker::share(Index count, FunctionRef<void(Worker&, Index)> task) {
   const std::span<Worker> crew = std::exchange(crew_, {});
   remark({"the fold is shared out as ", count, " tasks"});
-  run_tasks(crew, count, task);
+  for (Worker& helper : crew.subspan(1)) std::ranges::copy(buffers_, helper.buffers_.begin());
+  const Stage& stage = *frame_.stage;
+  run_tasks(crew, count, [&](Worker& worker, Index number) {
+    // This worker's frame holds the partial results, so it stays, and only its tiles go.
+    const Frame outer = &worker == this ? Frame{} : worker.push_frame(stage);
+    for (HeldTile& tile : worker.own_tiles()) tile.region.clear();
+    task(worker, number);
+    if (&worker != this) worker.pop_frame(outer);
+  });
   crew_ = crew;
-  begin_task();
+  for (HeldTile& tile : own_tiles()) tile.region.clear();
 }
 
 }  // namespace pleat::detail

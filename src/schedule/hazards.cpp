@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "run/body.hpp"
+#include "schedule/order.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -27,14 +27,23 @@ bool is_identity(const Link& link, const Body& body) {
 
 class HazardFinder {
  public:
-  HazardFinder(Schedule& schedule, const Layout& destination, std::pmr::memory_resource& arena)
-      : schedule_(schedule), destination_(destination), found_(&arena) {
-    // The root's pass is listed in a buffer that storing a stage does not touch.
-    for (Entry* entry : std::views::reverse(schedule_.root_pass())) {
+  HazardFinder(const Schedule& schedule, const Layout& destination,
+               std::pmr::memory_resource& arena)
+      : destination_(destination), found_(&arena) {
+    std::pmr::vector<bool> is_in_root_pass(schedule.order.size(), false, &arena);
+    is_in_root_pass[0] = true;
+    for (const Entry* reader : schedule.order) {
+      for (const Entry* input : reader->inputs) {
+        if (is_in_root_pass[reader->place] && input != nullptr && input->role != Role::stored)
+          is_in_root_pass[input->place] = true;
+      }
+    }
+    for (Entry* entry : std::views::reverse(schedule.order)) {
+      if (!is_in_root_pass[entry->place]) continue;
       Reads reads = classify(*entry->stage);
-      if (reads != Reads::nothing &&
+      if (reads != Reads::nothing && entry->place != 0 &&
           entry->footprint.volume() <= volume(destination_.extents) / 2 && entry->stage->costly) {
-        Schedule::store(*entry, "it reads the destination");
+        store(*entry, "it reads the destination");
         reads = Reads::nothing;
       }
       if (reads != Reads::nothing) found_[entry->stage->identity] = reads;
@@ -75,7 +84,6 @@ class HazardFinder {
     return worst;
   }
 
-  Schedule& schedule_;
   const Layout& destination_;
   std::pmr::unordered_map<Identity, Reads> found_;
 };
@@ -92,14 +100,14 @@ void avoid_joint_hazards(Schedule& schedule, const Layout& destination,
                          std::pmr::memory_resource& arena) {
   const Stage& root = *schedule.root().stage;
   const HazardFinder finder(schedule, destination, arena);
-  for (const Input& input : root.inputs) {
-    const Reads reads = finder.of(*input.stage);
-    Entry& result = schedule.entry(*input.stage);
-    if (reads == Reads::in_place && input.stage->memory == nullptr &&
+  for (Entry* const input : schedule.root().inputs) {
+    const Reads reads = finder.of(*input->stage);
+    Entry& result = *input;
+    if (reads == Reads::in_place && input->stage->memory == nullptr &&
         std::ranges::equal(destination.extents, root.sizes)) {
       result.held_back = true;
     } else if (reads != Reads::nothing) {
-      Schedule::store(result, "it reads a destination");
+      store(result, "it reads a destination");
     }
   }
 }

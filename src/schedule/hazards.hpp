@@ -1,7 +1,7 @@
 #pragma once
 
 #include "loops/overlap.hpp"
-#include "schedule/schedule.hpp"
+#include "run/schedule.hpp"
 
 namespace pleat::detail {
 

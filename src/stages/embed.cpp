@@ -30,7 +30,7 @@ class EmbedStage final : public Stage {
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
-    if (worker.surveying()) return survey(worker, region, to);
+    if (worker.describing()) return describe(worker, region, to);
     const Region inner = footprint(0, region);
     if (inner.empty()) return worker.set(region, to, value_, element_bytes);
     Region image{region.rank};
@@ -82,9 +82,8 @@ class EmbedStage final : public Stage {
     }
   }
 
-  /// The typical tile may miss the input, or see more of it than most. So visit it anyway, and
-  /// weigh it by its share of the whole.
-  void survey(Worker& worker, const Region& region, const Placement& to) const {
+  /// The typical tile may miss the input, which is described anyway.
+  void describe(Worker& worker, const Region& region, const Placement& to) const {
     const Region& all = worker.entry(*this).footprint;
     const Region needed = footprint(0, all);
     worker.remark({"borders are filled apart: ",
@@ -92,10 +91,7 @@ class EmbedStage final : public Stage {
     if (needed.empty()) return;
     Region inner = footprint(0, region);
     if (inner.empty()) inner = {needed.rank, needed.origin, filled<max_axes>(1)};
-    Placement landing = Placement::dense(to.data, inner, element_bytes);
-    const double share = region.share_of(all.extents()) / inner.share_of(needed.extents());
-    const Worker::Repeat repeat(worker, std::min(share, 1.0));
-    worker.fill(*input_.stage, inner, landing);
+    worker.fill(*input_.stage, inner, Placement::dense(to.data, inner, element_bytes));
   }
 
   Input input_;

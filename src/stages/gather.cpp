@@ -58,7 +58,7 @@ bool is_sparse(const Source& input, std::size_t axis, Extents indices, Extents r
 class IndexedStage : public Stage {
  public:
   void fill(Worker& worker, const Region& region, const Placement& to) const final {
-    if (worker.surveying()) return;
+    if (worker.describing()) return;
     // Only the place of index 0 is wanted, which need not be in the input's footprint.
     Worker::Lease lease;
     const Placement from = worker.fetch(*input_.stage, region.with(axis_, 0, 1), lease);

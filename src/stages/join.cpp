@@ -16,10 +16,7 @@ class JoinStage final : public Stage {
       const Stage& part = *parts[i].stage;
       starts_[i + 1] = starts_[i] + part.sizes[axis];
       for (std::size_t a = 0; a != sizes.size(); ++a) {
-        // A thin part, such as a border, should not shape the tiles of the rest.
-        if (part.sizes[axis] >= sizes[axis] / 4 / static_cast<Index>(parts.size())) {
-          grain.want(a, part.grain.extent[a]);
-        }
+        if (!is_thin(part, parts.size())) grain.want(a, part.grain.extent[a]);
       }
       grain.whole |= part.grain.whole;
     }
@@ -27,7 +24,7 @@ class JoinStage final : public Stage {
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
-    if (worker.surveying()) return survey(worker, region, to);
+    if (worker.describing()) return describe(worker, region, to);
     for (std::size_t i = part_at(region.origin[axis_]); starts_[i] < region.end(axis_); ++i) {
       const Region piece = footprint(i, region);
       Placement at = to;
@@ -49,23 +46,31 @@ class JoinStage final : public Stage {
            1;
   }
 
-  /// One tile misses most parts, so each part is visited once anyway, and weighed by its share.
-  void survey(Worker& worker, const Region& region, const Placement& to) const {
+  /// Such a part, as a border, should not shape the tiles of the rest.
+  bool is_thin(const Stage& part, std::size_t count) const {
+    return part.sizes[axis_] < sizes[axis_] / 4 / static_cast<Index>(count);
+  }
+
+  /// One tile misses most parts, which are described anyway.
+  void describe(Worker& worker, const Region& region, const Placement& to) const {
     const Region& all = worker.entry(*this).footprint;
-    const double seen =
-        static_cast<double>(region.extent[axis_]) / static_cast<double>(all.extent[axis_]);
+    Index copies = 0;
+    Index border_cells = 0;
     for (std::size_t i = part_at(all.origin[axis_]); starts_[i] < all.end(axis_); ++i) {
+      const Stage& part = *inputs[i].stage;
       const Region needed = footprint(i, all);
-      Region piece = footprint(i, region);
-      if (piece.empty()) {
-        if (worker.entry(*inputs[i].stage).visits != 0) continue;
-        piece.origin[axis_] = needed.origin[axis_];
-        piece.extent[axis_] = std::min(needed.extent[axis_], region.extent[axis_]);
+      const Index first = needed.origin[axis_];
+      if (is_thin(part, inputs.size())) {
+        border_cells += needed.volume();
+      } else if (worker.in_memory(part)) {
+        ++copies;
+      } else {
+        const Index count = std::min(needed.extent[axis_], region.extent[axis_]);
+        worker.fill(part, region.with(axis_, first, first + count), to);
       }
-      const Worker::Repeat repeat(worker, seen * static_cast<double>(needed.extent[axis_]) /
-                                              static_cast<double>(piece.extent[axis_]));
-      worker.fill(*inputs[i].stage, piece, to);
     }
+    if (copies != 0) worker.remark({copies, copies == 1 ? " part is copied" : " parts are copied"});
+    if (border_cells != 0) worker.remark({"borders are filled apart: ", border_cells, " cells"});
   }
 
   std::size_t axis_;

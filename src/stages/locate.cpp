@@ -35,7 +35,7 @@ class LocateStage final : public Stage {
       const Region values = footprint(1, results);
       const Tiles chunks(values, tile, axis_, axis_ + 1);
       const Placement at = to.of(results, region);
-      if (worker.surveying()) {
+      if (worker.describing()) {
         return worker.for_each(values, chunks,
                                [&](const Region& chunk) { fold(worker, chunk, at, false); });
       }
@@ -63,7 +63,7 @@ class LocateStage final : public Stage {
         *inputs_[0].stage, {1, {chunk.origin[axis_]}, {chunk.extent[axis_]}}, leases[0]);
     const Placement values = worker.fetch(input, chunk, leases[1]);
     const Region results = chunk.with(axis_, 0, 1);
-    const auto extremes = Placement::dense(worker.scratch(*this), results, input.element_bytes);
+    const auto extremes = Placement::dense(worker.scratch(), results, input.element_bytes);
     worker.fold(reducer_for(folding_), results, extremes, values, chunk.extent[axis_],
                 values.stride[axis_], accumulate);
     match(worker, chunk, {to, values, extremes, positions}, accumulate);

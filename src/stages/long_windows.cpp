@@ -27,9 +27,10 @@ class LongWindowStage final : public Stage {
     grain = input.grain;
     grain.want(axis, std::min(size / step, Index{1} << 16U) * 8);
     costly = is_costly;
+    has_halo = true;
     reads = static_cast<double>(size);
     set_inputs({&input_, 1});
-    cost = 4 + input.cost;
+    cost = 4;
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
@@ -63,12 +64,11 @@ class LongWindowStage final : public Stage {
                  const Placement& to) const {
     const Index bytes = buffer_bytes(worker.capacity());
     const Region results = core.with(axis_, 0, 1);
-    Placement total =
-        Placement::dense(advance(worker.scratch(*this), 1, bytes), results, element_bytes);
+    Placement total = Placement::dense(advance(worker.scratch(), 1, bytes), results, element_bytes);
     Axes chunk = core.extent;
     chunk[axis_] = std::min(bytes / element_bytes / results.volume(), Index{16384});
     worker.for_each(core, Tiles(core, chunk), [&](const Region& part) {
-      const auto values = Placement::dense(worker.scratch(*this), part, element_bytes);
+      const auto values = Placement::dense(worker.scratch(), part, element_bytes);
       worker.fill(*input_.stage, part, values);
       worker.fold(reducer_, results, total, values, part.extent[axis_], values.stride[axis_],
                   part.origin[axis_] != core.origin[axis_]);
@@ -86,7 +86,7 @@ class LongWindowStage final : public Stage {
     if (accumulate) fill_core(worker, region, all.with(axis_, first + size, first + size_), to);
 
     Region held = all.with(axis_, first, first + starts - 1 + size);
-    Placement values = Placement::dense(worker.scratch(*this), held, element_bytes);
+    Placement values = Placement::dense(worker.scratch(), held, element_bytes);
     const Index stride = values.stride[axis_];
     worker.fill(*input_.stage, all.with(axis_, first, first + size), values);
     if (starts > 1) {

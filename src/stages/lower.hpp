@@ -10,9 +10,7 @@ namespace pleat::detail {
 class Lowering {
  public:
   explicit Lowering(Pipeline& pipeline)
-      : pipeline_(pipeline),
-        values_(Numbering::Purpose::compute, pipeline.arena()),
-        states_(&pipeline.arena()) {}
+      : pipeline_(pipeline), values_(pipeline.arena()), states_(&pipeline.arena()) {}
 
   /// Announces a result. All come before the first call of `result`, and outlive the graph.
   void expect(const Handle& value);

@@ -17,6 +17,7 @@ class BodyStage final : public Stage {
       : Stage(name_of(nest), {id, {}}, nest.element_bytes), body_(nest) {
     body_.analyse(pipeline);
     body = &body_;
+    is_nest = true;
     sizes = body_.output_sizes();
     grain = body_.grain;
     grain.whole &= first_axes(body_.outputs);

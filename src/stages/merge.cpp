@@ -46,8 +46,6 @@ class MergeStage final : public Stage {
     largest_read = taps_.largest_read;
     set_inputs(taps_.inputs(pipeline));
     reads = static_cast<double>(taps_.taps());
-    computes_taps_ =
-        std::ranges::any_of(inputs, [](const Input& input) { return input.stage->holds_costly; });
     substitute(pipeline);
   }
 
@@ -55,7 +53,8 @@ class MergeStage final : public Stage {
     const std::size_t split = axis_to_split(region, to);
     const Index room = buffer_bytes(worker.capacity()) / element_bytes;
     const Axes tile = choose_tile(
-        {region.extents(), region.rank, grain, to.stride, computes_taps_ ? room : tile_cells},
+        {region.extents(), region.rank, grain, to.stride,
+         computes_taps(worker) ? room : tile_cells},
         [&](const Axes& t) {
           return split == count_ || split_region({region.rank, {}, t}, split).volume() <= room;
         });
@@ -101,6 +100,13 @@ class MergeStage final : public Stage {
     /// For the last window.
     Index ragged_lanes = 0;
   };
+
+  /// The windows are pulled from a costly stage, of which no value should be asked for twice.
+  bool computes_taps(const Worker& worker) const {
+    return std::ranges::any_of(inputs, [&](const Input& input) {
+      return input.stage->holds_costly && !worker.in_memory(*input.stage);
+    });
+  }
 
   static bool has_short_stride(const Phases& phases) {
     return phases.window().stride > 1 && phases.window().stride < least_dense_stride;
@@ -192,7 +198,8 @@ class MergeStage final : public Stage {
       const Index width = is_vector_axis ? phases_[k].border_width(cells) : 0;
       const Index length = tile.cells.extent[window.axis] / window.stride;
       const bool masks = width <= tile.ragged_lanes && length >= 2 * tile.ragged_lanes;
-      if (computes_taps_ || (!masks && length > 2 && width > length / least_row_to_border))
+      if (computes_taps(tile.worker) ||
+          (!masks && length > 2 && width > length / least_row_to_border))
         tile.by_round |= axis_bit(k);
       covered = covered && tile.by_round == 0 && phases_[k].covers(cells);
     }
@@ -216,7 +223,7 @@ class MergeStage final : public Stage {
     }
     Region buffered = split_region(cells, split);
     const Address buffer =
-        advance(worker.scratch(*this), 1, body_scratch_bytes(gather_, worker.capacity()));
+        advance(worker.scratch(), 1, body_scratch_bytes(gather_, worker.capacity()));
     const WindowAxis& window = phases_[split].window();
     // With the phases outermost, all rows interleave as one.
     Placement from = Placement::dense(buffer, buffered.with(window.axis, 0, 1), element_bytes);
@@ -293,8 +300,6 @@ class MergeStage final : public Stage {
   Body gather_;
   std::size_t count_;
   std::array<Phases, most_window_axes> phases_;
-  /// The windows come from a costly stage, of which no value should be asked for twice.
-  bool computes_taps_ = false;
 };
 
 }  // namespace

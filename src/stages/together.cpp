@@ -17,7 +17,7 @@ class TogetherStage final : public Stage {
     const auto all = pipeline.array<Input>(targets.size());
     for (std::size_t i = 0; i != targets.size(); ++i) {
       const Stage& stage = *targets[i].stage;
-      all[i] = {&stage, true};
+      all[i] = {&stage, false};
       for (std::size_t axis = 0; axis != std::min(sizes.size(), stage.sizes.size()); ++axis) {
         const Index finer = sizes[axis] / stage.sizes[axis];
         grain.want(axis, std::min(stage.grain.extent[axis], stage.sizes[axis]) *
@@ -50,7 +50,7 @@ class TogetherStage final : public Stage {
         Worker::Lease lease;
         if (is_held_back(worker, target)) worker.fetch(*target.stage, part, lease);
       }
-      if (worker.surveying()) return survey(worker, part);
+      if (worker.describing()) return describe(worker, part);
       for (std::size_t i = 0; i != targets_.size(); ++i)
         write(worker, targets_[i], footprint(i, part));
     });
@@ -85,12 +85,10 @@ class TogetherStage final : public Stage {
   }
 
   /// The typical tile may hold nothing of a smaller result, but the first always does.
-  void survey(Worker& worker, const Region& tile) const {
+  void describe(Worker& worker, const Region& tile) const {
     for (std::size_t i = 0; i != targets_.size(); ++i) {
       Region part = footprint(i, tile);
       if (part.empty()) part = footprint(i, {tile.rank, {}, tile.extent});
-      const Worker::Repeat repeat(worker,
-                                  tile.share_of(sizes) / part.share_of(targets_[i].stage->sizes));
       write(worker, targets_[i], part);
     }
   }
@@ -99,10 +97,7 @@ class TogetherStage final : public Stage {
     if (part.empty()) return;
     const Stage& stage = *target.stage;
     const Placement to = target.to.of(part, Region{part.rank});
-    // A result that another one reads is left in a buffer for it.
-    const bool is_shared = worker.entry(stage).readers > 1 && !worker.in_memory(stage) &&
-                           part.volume() <= worker.capacity() / stage.element_bytes;
-    if (!is_shared && !is_held_back(worker, target)) return worker.fill(stage, part, to);
+    if (!is_held_back(worker, target)) return worker.fill(stage, part, to);
     Worker::Lease lease;
     worker.copy(part, to, worker.fetch(stage, part, lease), stage.element_bytes);
   }

@@ -5,7 +5,7 @@
 #include <pleat/core/threads.hpp>
 #include <pleat/geometry/strides.hpp>
 
-#include "schedule/outputs.hpp"
+#include "assign/outputs.hpp"
 
 namespace pleat::detail {
 namespace {

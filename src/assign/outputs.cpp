@@ -1,9 +1,11 @@
-#include "schedule/outputs.hpp"
+#include "assign/outputs.hpp"
 
 #include <pleat/geometry/broadcast.hpp>
 #include <pleat/graph/gradient.hpp>
 
 #include "schedule/hazards.hpp"
+#include "schedule/order.hpp"
+#include "schedule/passes.hpp"
 #include "stages/lower.hpp"
 #include "support/target.hpp"
 
@@ -51,12 +53,13 @@ void with_joint_schedule(Pipeline& pipeline, std::span<const Output> outputs,
   }
   Placement to = targets[0].to;
   to.stream = std::ranges::any_of(targets, [](const Target& target) { return target.to.stream; });
-  Schedule schedule(pipeline, together_stage(pipeline, targets.first(count)), to, choices);
+  Schedule schedule(pipeline.arena(), to);
+  list_stages(pipeline, together_stage(pipeline, targets.first(count)), schedule);
   for (const Output& output : outputs) {
     if (output.destination.data != nullptr && volume(output.destination.sizes) != 0)
       avoid_joint_hazards(schedule, layout_of(output.destination), pipeline.arena());
   }
-  schedule.plan();
+  plan_passes(pipeline, choices, schedule);
   use(schedule);
 }
 
@@ -88,9 +91,10 @@ void with_schedule(Pipeline& pipeline, const Source& value, const Placement& to,
         choices.names_axes() ? stage_of(pipeline, source) : refined_stage(pipeline, source);
     Placement refined = refine(to, source.sizes, root.sizes);
     refined.stream = is_worth_streaming(root);
-    Schedule schedule(pipeline, root, refined, choices);
+    Schedule schedule(pipeline.arena(), refined);
+    list_stages(pipeline, root, schedule);
     if (to.data != 0 && !avoid_hazards(schedule, refined, pipeline.arena())) return false;
-    schedule.plan();
+    plan_passes(pipeline, choices, schedule);
     use(schedule);
     return true;
   };

@@ -2,9 +2,11 @@
 
 #include <pleat/graph/gradient.hpp>
 
+#include "assign/direct.hpp"
+#include "assign/outputs.hpp"
+#include "explain/explain.hpp"
 #include "loops/overlap.hpp"
-#include "schedule/direct.hpp"
-#include "schedule/outputs.hpp"
+#include "run/execute.hpp"
 #include "stages/lower.hpp"
 
 namespace pleat::detail {
@@ -21,7 +23,9 @@ constexpr Index most_unscheduled = Index{1} << 17U;
   use(pipeline);
 }
 
-constexpr auto run = [](Schedule& schedule) { schedule.run(); };
+auto run_in(Pipeline& pipeline) {
+  return [&pipeline](const Schedule& schedule) { execute(pipeline, schedule); };
+}
 
 }  // namespace
 
@@ -41,13 +45,15 @@ void assign_formula(const MemoryRef& destination, const FormulaRef& value) {
   }
   const Placement to = checked_placement(destination);
   with_pipeline([&](Pipeline& pipeline) {
-    with_schedule(pipeline, Lowering(pipeline).only_result(value, destination.sizes), to, {}, run);
+    with_schedule(pipeline, Lowering(pipeline).only_result(value, destination.sizes), to, {},
+                  run_in(pipeline));
   });
 }
 
 void assign_outputs(Outputs outputs, const Hints& hints) {
   if (outputs.empty()) return;
-  with_pipeline([&](Pipeline& pipeline) { with_schedule(pipeline, outputs, hints, run); });
+  with_pipeline(
+      [&](Pipeline& pipeline) { with_schedule(pipeline, outputs, hints, run_in(pipeline)); });
 }
 
 void read_box(const MemoryRef& destination, const Handle& value, Extents origin) {
@@ -55,7 +61,8 @@ void read_box(const MemoryRef& destination, const Handle& value, Extents origin)
   const Placement to = checked_placement(destination);
   with_pipeline([&](Pipeline& pipeline) {
     const Source& all = Lowering(pipeline).only_result(value, value->sizes);
-    with_schedule(pipeline, add_box(pipeline, all, origin, destination.sizes), to, {}, run);
+    with_schedule(pipeline, add_box(pipeline, all, origin, destination.sizes), to, {},
+                  run_in(pipeline));
   });
 }
 
@@ -63,7 +70,7 @@ Explanation explain_outputs(std::span<const Output> outputs, const Hints& hints)
   Explanation result = explain_nothing();
   with_pipeline([&](Pipeline& pipeline) {
     with_schedule(pipeline, outputs, hints,
-                  [&](Schedule& schedule) { result = schedule.explain(); });
+                  [&](const Schedule& schedule) { result = explanation_of(schedule); });
   });
   return result;
 }

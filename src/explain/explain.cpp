@@ -1,13 +1,13 @@
+#include "explain/explain.hpp"
+
 #include <hwy/targets.h>
 
 #include <ostream>
-#include <ranges>
 
+#include "explain/graphviz.hpp"
+#include "explain/traffic.hpp"
 #include "loops/target_names.hpp"
-#include "run/body.hpp"
-#include "schedule/graphviz.hpp"
-#include "schedule/outputs.hpp"
-#include "schedule/traffic.hpp"
+#include "run/worker.hpp"
 #include "support/text.hpp"
 
 namespace pleat {
@@ -17,6 +17,40 @@ namespace {
 bool is_vectorized(const Stage& stage) {
   const Kernel* kernel = stage.body == nullptr ? nullptr : stage.body->operation.kernel;
   return stage.lane_by_lane == nullptr && (kernel == nullptr || kernel->scalar_function == nullptr);
+}
+
+std::string heading_of(const Evaluation& evaluation, const Pass& pass, Index number) {
+  const Entry& head = pass.head();
+  std::string text = join_phrases({"pass ", number});
+  if (head.place == 0) {
+    text += " writes the destination";
+  } else {
+    text += join_phrases({" writes ", head.footprint.volume() * head.stage->element_bytes,
+                          " bytes of temporary ", head.home + 1});
+  }
+  const Index tasks = pass.tasks().count();
+  text += join_phrases({", in ", tasks, tasks == 1 ? " task" : " tasks"});
+  if (!pass.buffers.empty() && !pass.is_one_step())
+    text += join_phrases({" with steps of ", Extents(pass.step).first(pass.domain.rank)});
+  if (evaluation.home_of(head).stream) text += ", past the cache";
+  if (head.reason != nullptr) text += join_phrases({"; it is stored as ", head.reason});
+  return text + '\n';
+}
+
+std::string describe_passes(const Schedule& schedule) {
+  // Any aligned address will do, as nothing is read or written.
+  const std::vector<Address> temporaries(schedule.temporaries.size(), cache_line);
+  Description description{.text = {}, .is_described = std::vector<bool>(schedule.order.size())};
+  const Evaluation dry_run{schedule, temporaries, &description};
+  Pipeline tables;
+  Worker worker(tables, dry_run, 0, cache_line);
+  Index number = 0;
+  for (const Pass& pass : schedule.passes) {
+    description.text += heading_of(dry_run, pass, ++number);
+    worker.begin_pass(pass, std::span(&worker, pass.tasks().count() == 1 ? 1 : 0));
+    worker.run_task(pass.tasks().typical(), dry_run.home_of(pass.head()));
+  }
+  return description.text;
 }
 
 }  // namespace
@@ -50,44 +84,28 @@ Explanation explain_constant_nest(const NestSummary& nest) {
   return result;
 }
 
-Explanation Schedule::explain() {
+Explanation explanation_of(const Schedule& schedule) {
   Explanation result;
   result.target = target_name();
-  std::string passes;
-  Index number = 0;
+  result.vectorized = std::ranges::all_of(
+      schedule.order, [](const Entry* entry) { return is_vectorized(*entry->stage); });
+  for (const Index bytes : schedule.temporaries)
+    result.temporary_bytes = checked_index("explain", WideIndex{result.temporary_bytes} + bytes);
   double traffic = 0;
-  for (Entry* entry : order_) entry->earlier_work = 0;
-  for (Entry* entry : std::views::reverse(order_)) {
-    if (!entry->footprint.empty() && !is_vectorized(*entry->stage)) result.vectorized = false;
-    if (!heads_pass(*entry)) continue;
-    passes += join_phrases({"pass ", ++number});
-    if (entry == &root()) {
-      passes += " writes the destination";
-    } else {
-      const Index bytes = entry->footprint.volume() * entry->stage->element_bytes;
-      result.temporary_bytes = checked_index("explain", WideIndex{result.temporary_bytes} + bytes);
-      passes += join_phrases({" writes a temporary of ", bytes, " bytes"});
-    }
-    const Pass pass = lay_out(*entry);
-    result.scratch_bytes = std::max(result.scratch_bytes, pass.bytes);
-    traffic += bytes_read(pass.members, entries_) + entry->stage->bytes_written(entry->footprint);
-    const Index tasks = tasks_of(*entry).count();
-    passes += join_phrases({", in ", tasks, tasks == 1 ? " task" : " tasks",
-                            target_of(*entry).stream ? ", past the cache" : ""});
-    if (entry->stored != nullptr) passes += join_phrases({"; it is stored as ", entry->stored});
-    passes += '\n';
-    survey(*entry, &passes);
+  for (const Pass& pass : schedule.passes) {
+    result.scratch_bytes = std::max(result.scratch_bytes, pass.buffer_bytes + pass.stack_bytes);
+    result.threads = std::max(result.threads, pass.threads);
+    traffic += bytes_read(pass) + pass.head().stage->bytes_written(pass.head().footprint);
   }
-  result.passes = number;
-  result.threads = count_threads();
+  const Index number = result.passes = std::ssize(schedule.passes);
   result.bytes_moved = convert_value<Index>(traffic);
-  result.graphviz = graphviz_of(*this);
+  result.graphviz = graphviz_of(schedule);
   result.text =
       join_phrases({number, number == 1 ? " pass on " : " passes on ", result.target.c_str(), ", ",
                     result.threads, result.threads == 1 ? " thread; " : " threads; ",
                     result.bytes_moved, " bytes moved, ", result.temporary_bytes, " temporary, ",
                     result.scratch_bytes, " of scratch a thread\n"}) +
-      passes;
+      describe_passes(schedule);
   return result;
 }
 

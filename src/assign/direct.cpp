@@ -1,4 +1,4 @@
-#include "schedule/direct.hpp"
+#include "assign/direct.hpp"
 
 #include <pleat/geometry/strides.hpp>
 

@@ -1,4 +1,4 @@
-#include "schedule/traffic.hpp"
+#include "explain/traffic.hpp"
 
 #include <set>
 
@@ -27,21 +27,27 @@ ArrayRead read_of(const Link& link, const Body& body, double share) {
 
 }  // namespace
 
-double bytes_read(std::span<Entry* const> pass, Entries& entries) {
+double bytes_read(const Pass& pass) {
   std::vector<ArrayRead> reads;
-  std::set<const Entry*> temporaries;
+  std::set<const Entry*> seen;
   double total = 0;
-  for (const Entry* entry : pass) {
-    const Stage& stage = *entry->stage;
-    for (const Input& input : stage.inputs) {
-      const Entry& producer = entries.find(input.stage->identity)->second;
-      if (producer.stored != nullptr && temporaries.insert(&producer).second)
-        total += static_cast<double>(producer.footprint.volume() * input.stage->element_bytes);
-    }
-    if (stage.body == nullptr) continue;
-    const double share = entry->footprint.share_of(stage.sizes);
+  const auto add_memory = [&](const Entry& entry) {
+    const Stage& stage = *entry.stage;
+    if (stage.body == nullptr) return;
+    const double share = entry.footprint.share_of(stage.sizes);
     for (const Link& link : stage.body->links) {
       if (link.stage == nullptr) reads.push_back(read_of(link, *stage.body, share));
+    }
+  };
+  for (const Member& member : pass.members) {
+    add_memory(*member.entry);
+    for (const Entry* input : member.entry->inputs) {
+      if (input == nullptr || !seen.insert(input).second) continue;
+      if (input->role == Role::stored) {
+        total += static_cast<double>(input->footprint.volume() * input->stage->element_bytes);
+      } else if (input->stage->memory != nullptr) {
+        add_memory(*input);
+      }
     }
   }
   std::ranges::sort(reads, {}, &ArrayRead::first);

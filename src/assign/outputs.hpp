@@ -2,11 +2,12 @@
 
 // From values and their destinations to a schedule.
 
-#include "schedule/schedule.hpp"
+#include "run/schedule.hpp"
+#include "schedule/choices.hpp"
 
 namespace pleat::detail {
 
-using UseSchedule = FunctionRef<void(Schedule&)>;
+using UseSchedule = FunctionRef<void(const Schedule&)>;
 
 void check_broadcast(Extents sizes, Extents destination);
 
@@ -23,7 +24,5 @@ void with_schedule(Pipeline& pipeline, std::span<const Output> outputs, const Hi
 
 /// The output whose axes the hints speak of: the first of the largest.
 const Output& leading_output(std::span<const Output> outputs);
-
-Explanation explain_nothing();
 
 }  // namespace pleat::detail

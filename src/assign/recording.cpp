@@ -1,6 +1,8 @@
 // An assignment that is planned once, and run often.
 
-#include "schedule/outputs.hpp"
+#include "assign/outputs.hpp"
+#include "explain/explain.hpp"
+#include "run/execute.hpp"
 
 namespace pleat::detail {
 
@@ -17,10 +19,10 @@ std::shared_ptr<Recording> record_outputs(std::span<const Output> outputs, const
   auto recording = std::make_shared<Recording>();
   for (const Output& output : outputs)
     recording->owners.insert(recording->owners.end(), {output.value, *output.owner});
-  with_schedule(recording->pipeline, outputs, hints, [&](Schedule& schedule) {
-    recording->explanation = schedule.explain();
+  with_schedule(recording->pipeline, outputs, hints, [&](const Schedule& schedule) {
+    recording->explanation = explanation_of(schedule);
     recording->tape.use_current_level();
-    schedule.run(&recording->tape);
+    execute(recording->pipeline, schedule, &recording->tape);
   });
   return recording;
 }

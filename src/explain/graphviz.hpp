@@ -1,10 +1,12 @@
 #pragma once
 
-#include "schedule/schedule.hpp"
+#include <string>
+
+#include "run/schedule.hpp"
 
 namespace pleat::detail {
 
 /// The stages as a DOT graph. Those that are stored, and memory, are drawn as cylinders.
-std::string graphviz_of(Schedule& schedule);
+std::string graphviz_of(const Schedule& schedule);
 
 }  // namespace pleat::detail

@@ -1,0 +1,104 @@
+// Times seeded random programs as one assignment, and step by step, on one thread.
+//
+//   pleat-random-programs [COUNT [FIRST_SEED]]
+
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <iostream>
+#include <random>
+
+#include "programs/graph.hpp"
+
+namespace {
+
+namespace pl = pleat;
+using graphs::Array;
+using graphs::Program;
+
+constexpr double allowed_ratio = 1.2;
+constexpr double allowed_microseconds = 50;
+
+double microseconds_of(const auto& run) {
+  const auto start = std::chrono::steady_clock::now();
+  run();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+Array noise(pl::Index rows, pl::Index columns) {
+  return sin(pl::arange<float>(rows * columns).reshape({rows, columns}) * 0.01F);
+}
+
+struct Times {
+  double first = HUGE_VAL;
+  double second = HUGE_VAL;
+};
+
+/// The least of each, over rounds in which they take turns.
+Times race(const auto& first, const auto& second) {
+  Times least;
+  double spent = 0;
+  for (int round = 0; round < 3 || (round < 40 && spent < 30'000); ++round) {
+    least.first = std::min(least.first, microseconds_of(first));
+    least.second = std::min(least.second, microseconds_of(second));
+    spent += least.first + least.second;
+  }
+  return least;
+}
+
+void race_programs(unsigned count, unsigned first_seed) {
+  unsigned misses = 0;
+  double logs = 0;
+  double worst = 0;
+  for (unsigned seed = first_seed; seed != first_seed + count; ++seed) {
+    std::mt19937 engine(seed);
+    const auto spread = [&](double least, double most) {
+      return least * std::pow(most / least, static_cast<double>(engine()) / 0x1p32);
+    };
+    const auto steps = static_cast<std::size_t>(spread(2, 101));
+    const double cells = spread(1024, std::min(0x1p24, 1e8 / static_cast<double>(steps)));
+    const auto columns = static_cast<pl::Index>(std::sqrt(cells * spread(0.25, 4)));
+    const Array input = noise(static_cast<pl::Index>(cells) / columns, columns);
+    const Program program(seed, steps);
+    Array out = input;
+    const auto [fused, stepwise] =
+        race([&] { out = program.fused(input); }, [&] { out = program.step_by_step(input); });
+    if (count == 1) std::cout << pl::explain(out, program.fused(input));
+    logs += std::log(fused / stepwise);
+    worst = std::max(worst, (fused - allowed_microseconds) / stepwise);
+    if (count != 1 && fused <= allowed_ratio * stepwise + allowed_microseconds) continue;
+    misses += fused > allowed_ratio * stepwise + allowed_microseconds ? 1 : 0;
+    std::printf("seed %u, %zu steps on %td x %td: %.0f against %.0f us, %.2fx: %.100s\n", seed,
+                steps, input.size(0), columns, fused, stepwise, fused / stepwise,
+                program.text().c_str());
+  }
+  std::printf(
+      "%u programs: fused takes %.2fx the time in geometric mean, and at worst %.2fx plus "
+      "%.0f us; %u over %.1fx\n",
+      count, std::exp(logs / count), worst, allowed_microseconds, misses, allowed_ratio);
+}
+
+/// `prepare` would record the calls too, so this times `explain`, which plans and prints.
+void race_planning() {
+  const Array input = noise(1024, 1024);
+  double worst = 0;
+  for (unsigned seed = 0; seed != 20; ++seed) {
+    const graphs::Value few = Program(seed, 100).fused(input);
+    const graphs::Value many = Program(seed, 1000).fused(input);
+    const auto [shorter, longer] = race([&] { pl::explain(few); }, [&] { pl::explain(many); });
+    worst = std::max(worst, longer / shorter);
+  }
+  std::printf("planning 1,000 steps takes at worst %.1fx the time of 100\n", worst);
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  pl::set_num_threads(1);
+  const auto number = [&](int i, unsigned otherwise) {
+    return i < count ? static_cast<unsigned>(std::stoul(arguments[i])) : otherwise;
+  };
+  race_programs(number(1, 300), number(2, 0));
+  if (count == 1) race_planning();
+}

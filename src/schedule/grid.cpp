@@ -1,0 +1,144 @@
+#include "schedule/grid.hpp"
+
+#include <bit>
+
+#include "run/run_body.hpp"
+#include "schedule/costs.hpp"
+
+namespace pleat::detail {
+namespace {
+
+/// The share of a pass's time that is given up to let threads work on it.
+constexpr double worth_of_tasks = 0.15;
+constexpr double most_warm_up = 0.02;
+constexpr Index ample_tasks = 16;
+/// The search may take this share of the time of the pass.
+constexpr double most_searching = 0.05;
+constexpr double time_a_box = 70;
+
+class GridSearch {
+ public:
+  GridSearch(Group& group, const Stage& head, const Pass& pass)
+      : group_(group), head_(head), domain_(pass.domain), limit_(pass.task) {}
+
+  /// Cuts the step again and again, each time along the axis where that loses least.
+  std::optional<Grid> run() {
+    Grid grid{limit_};
+    consider(grid);
+    Estimate loose = group_.estimate(grid, false);
+    for (int round = 0; loose.kept != 0; ++round) {
+      const double allowed = round < 2 ? 4 * most_searching : most_searching;
+      if (group_.effort() * time_a_box > allowed * loose.time) break;
+      const double excess = loose.working_set / cache_budget();
+      if (!cut(grid, excess > 64 ? 16 : excess > 3 ? 4 : 2, loose)) break;
+      if (loose.working_set > 8 * most_buffer_bytes) continue;
+      const double before = best_gain_;
+      const Estimate strict = consider(grid);
+      if (best_gain_ == before && !strict.lacks_room && strict.working_set <= cache_budget()) break;
+    }
+    return best_;
+  }
+
+  const Axes& task() const { return best_task_; }
+
+ private:
+  std::size_t outputs() const { return head_.sizes.size(); }
+
+  Grid sliding_along(Axes step, std::size_t axis) const {
+    // A fold takes its taps in their own order, within one task.
+    for (std::size_t tap = outputs(); tap != domain_.rank; ++tap) {
+      if (step[tap] != domain_.extent[tap]) axis = tap;
+    }
+    return {step, axis, ceil_div(limit_[axis], step[axis])};
+  }
+
+  bool cut(Grid& grid, Index parts, Estimate& loose) {
+    const Grid before = grid;
+    bool found = false;
+    const auto attempt = [&](const Grid& finer) {
+      const Estimate estimate = group_.estimate(finer, false);
+      if (estimate.kept == 0 || (found && estimate.gain <= loose.gain)) return;
+      found = true;
+      grid = finer;
+      loose = estimate;
+    };
+    for (std::size_t axis = 0; axis != domain_.rank; ++axis) {
+      if (before.step[axis] == 1 || contains(head_.indivisible, axis)) continue;
+      Axes step = before.step;
+      step[axis] = ceil_div(step[axis], parts);
+      if (step[axis] > 64) step[axis] = round_up(step[axis], 16);
+      const Grid finer = sliding_along(step, axis);
+      if (finer.sliding_axis >= outputs() && !can_fold_in_steps(*head_.body, step)) continue;
+      attempt(finer);
+      if (before.sliding_axis < outputs() && finer.sliding_axis < outputs() &&
+          before.sliding_axis != axis)
+        attempt(sliding_along(step, before.sliding_axis));
+    }
+    return found;
+  }
+
+  /// Chains of steps are cut into tasks while their warm-up stays small.
+  Axes task_of(const Grid& grid, const Estimate& estimate) const {
+    Axes task = grid.step;
+    if (grid.sliding_axis >= outputs()) return task;
+    task[grid.sliding_axis] = limit_[grid.sliding_axis];
+    const Index strips = count_tasks(task);
+    const double warm_up = std::max(estimate.warm_up, least_parallel_time * most_warm_up / 4) *
+                           static_cast<double>(strips);
+    double affordable = 1 + most_warm_up * estimate.time / warm_up;
+    if (strips == 1 && warm_up < worth_of_tasks * estimate.time)
+      affordable = std::max(affordable, 2.0);
+    const auto pieces = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(
+        std::min(affordable,
+                 static_cast<double>(std::max(ceil_div(ample_tasks, strips), grid.chain / 512))))));
+    task[grid.sliding_axis] = grid.step[grid.sliding_axis] * ceil_div(grid.chain, pieces);
+    return task;
+  }
+
+  Index count_tasks(const Axes& task) const { return Tiles(domain_, task, 0, outputs()).count(); }
+
+  Estimate consider(const Grid& grid) {
+    const Estimate estimate = group_.estimate(grid, true);
+    const Axes task = task_of(grid, estimate);
+    const bool shares_taps = grid.sliding_axis != max_axes && grid.sliding_axis >= outputs() &&
+                             shares_fold(*head_.body, domain_);
+    const bool is_serial =
+        count_tasks(task) == 1 && !shares_taps && estimate.time > least_parallel_time;
+    const Index more_chains =
+        grid.sliding_axis < outputs()
+            ? count_tasks(task) -
+                  count_tasks(task) / ceil_div(limit_[grid.sliding_axis], task[grid.sliding_axis])
+            : 0;
+    const double gain = estimate.gain - static_cast<double>(more_chains) * estimate.warm_up -
+                        (is_serial ? worth_of_tasks * estimate.time : 0);
+    if (estimate.kept != 0 && gain > best_gain_) {
+      best_gain_ = gain;
+      best_ = grid;
+      best_task_ = task;
+    }
+    return estimate;
+  }
+
+  Group& group_;
+  const Stage& head_;
+  const Region& domain_;
+  Axes limit_;
+  std::optional<Grid> best_;
+  Axes best_task_{};
+  double best_gain_ = 0;
+};
+
+}  // namespace
+
+std::optional<Grid> choose_grid(Group& group, const Stage& head, AxisSet fixed, Pass& pass) {
+  GridSearch search(group, head, pass);
+  const std::optional<Grid> grid = search.run();
+  if (!grid) return grid;
+  pass.step = grid->step;
+  for (std::size_t axis = 0; axis != head.sizes.size(); ++axis) {
+    if (!contains(fixed, axis)) pass.task[axis] = search.task()[axis];
+  }
+  return grid;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+// Searching for the steps and tasks of a group.
+//
+//   eight stencils on 4096 x 4096  ->  steps of 8 x 1024 that slide down, in 16 tasks
+
+#include "schedule/group.hpp"
+
+namespace pleat::detail {
+
+/// A pass that takes less is not worth cutting up for threads.
+inline constexpr double least_parallel_time = 100'000;
+
+/// Sets the step and the task of `pass`, whose task is so far the largest allowed. A task keeps its
+/// extent on the `fixed` axes. Returns nothing if no grid gains on keeping nothing.
+std::optional<Grid> choose_grid(Group& group, const Stage& head, AxisSet fixed, Pass& pass);
+
+}  // namespace pleat::detail

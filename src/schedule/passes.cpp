@@ -1,0 +1,126 @@
+// From the root back, each stored stage takes what it can into its pass, and stores the rest.
+
+#include "schedule/passes.hpp"
+
+#include <cmath>
+#include <pleat/core/threads.hpp>
+
+#include "schedule/grid.hpp"
+#include "schedule/memory.hpp"
+#include "support/threads.hpp"
+
+namespace pleat::detail {
+namespace {
+
+/// Fewer operations than this do not repay waking another thread, or starting another task.
+constexpr double least_parallel_work = 1 << 18;
+constexpr double most_work_a_task = 1 << 23;
+/// Below this many results, planning a tile takes as long as computing it.
+constexpr double ample_results = 65536;
+
+class PassPlanner {
+ public:
+  PassPlanner(Pipeline& pipeline, const Choices& choices, const Schedule& schedule)
+      : pipeline_(pipeline),
+        choices_(choices),
+        schedule_(schedule),
+        reuse_(find_reuse(pipeline, schedule)),
+        needs_(pipeline.array<StackNeed>(reuse_.size())),
+        group_(pipeline, reuse_) {}
+
+  void plan(Entry& head, Pass& pass) {
+    const Stage& stage = *head.stage;
+    pass.domain = stage.is_nest ? stage.body->with_taps(head.footprint) : head.footprint;
+    pass.step = pass.task = pass.domain.extent;
+    const AxisSet fixed = stage.indivisible | (head.place == 0 ? follow_tile_hint(stage, pass) : 0);
+    const Axes strides = head.place == 0
+                             ? schedule_.destination.stride
+                             : Placement::dense(0, head.footprint, stage.element_bytes).stride;
+    if (!group_.gather(head, pass.domain, strides) || !keep_stages(stage, fixed, pass)) {
+      group_.keep_nothing();
+      group_.write_members(pass);
+      cut_tasks(head, strides, fixed, pass);
+    }
+    group_.assign_roles();
+    lay_out_stack(pass, needs_);
+    pass.threads = count_threads(pass);
+  }
+
+ private:
+  /// Returns the axes that it fixes.
+  AxisSet follow_tile_hint(const Stage& head, Pass& pass) const {
+    const Extents asked = choices_.tile;
+    AxisSet given = 0;
+    for (std::size_t axis = 0; axis != asked.size(); ++axis) {
+      if (asked[axis] == dynamic) continue;
+      if (contains(head.indivisible, axis) && asked[axis] < pass.task[axis])
+        fail("hints", {"tile ", asked, " cuts dim ", axis, ", along which ", head.name, " runs"});
+      pass.task[axis] = std::min(asked[axis], pass.task[axis]);
+      given |= axis_bit(axis);
+    }
+    return given;
+  }
+
+  bool keep_stages(const Stage& head, AxisSet fixed, Pass& pass) {
+    if (pass.task == pass.step && group_.keep_all().value_or(HUGE_VAL) < least_parallel_time) {
+      group_.write_members(pass);
+      if (lay_out_buffers(pipeline_, pass) == nullptr) return !pass.buffers.empty();
+    }
+    const std::optional<Grid> grid = choose_grid(group_, head, fixed, pass);
+    // The estimates look at a few steps. Any other may need more, as at the seam of a roll.
+    while (grid && group_.estimate(*grid, true).kept != 0) {
+      group_.write_members(pass);
+      const Entry* const too_large = lay_out_buffers(pipeline_, pass);
+      if (too_large == nullptr) return true;
+      group_.bar(*too_large);
+    }
+    pass.step = pass.domain.extent;
+    pass.buffer_bytes = 0;
+    return false;
+  }
+
+  void cut_tasks(const Entry& head, const Axes& strides, AxisSet fixed, Pass& pass) const {
+    const double operations = reuse_[head.place].operations;
+    const double results = std::max({least_parallel_work / operations,
+                                     std::min(ample_results, most_work_a_task / operations), 1.0});
+    const Axes task = choose_tile({head.footprint.extents(), head.footprint.rank, head.stage->grain,
+                                   strides, static_cast<Index>(results)});
+    for (std::size_t axis = 0; axis != head.footprint.rank; ++axis) {
+      if (!contains(fixed, axis)) pass.task[axis] = task[axis];
+    }
+  }
+
+  int count_threads(const Pass& pass) const {
+    if (in_parallel()) return 1;
+    if (choices_.threads != 0) return choices_.threads;
+    double work = 0;
+    for (const Member& member : pass.members) {
+      const Entry& entry = *member.entry;
+      if (entry.role != Role::pulled)
+        work += static_cast<double>(entry.footprint.volume()) * reuse_[entry.place].operations;
+    }
+    return static_cast<int>(
+        std::clamp(work / least_parallel_work * 2, 1.0, static_cast<double>(num_threads())));
+  }
+
+  Pipeline& pipeline_;
+  const Choices& choices_;
+  const Schedule& schedule_;
+  std::span<const Reuse> reuse_;
+  std::span<StackNeed> needs_;
+  Group group_;
+};
+
+}  // namespace
+
+void plan_passes(Pipeline& pipeline, const Choices& choices, Schedule& schedule) {
+  schedule.steering = choices.steering;
+  PassPlanner planner(pipeline, choices, schedule);
+  for (Entry* entry : schedule.order) {
+    if (entry->role == Role::stored) planner.plan(*entry, schedule.passes.emplace_back());
+  }
+  share_temporaries(pipeline, schedule);
+  std::ranges::reverse(schedule.passes);
+}
+
+}  // namespace pleat::detail

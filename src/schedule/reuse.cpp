@@ -1,0 +1,120 @@
+#include "schedule/reuse.hpp"
+
+#include <ranges>
+
+#include "schedule/costs.hpp"
+
+namespace pleat::detail {
+namespace {
+
+/// Pulling recurses. A level with a tile counts more, as all of them must fit the cache.
+constexpr std::size_t deepest_tree = 12;
+constexpr std::size_t tile_depth = 2;
+constexpr std::size_t deepest_light_tree = 6;
+
+/// How a stage is read, and what its tree holds.
+struct Reading {
+  /// How much of it readers would compute again, were it pulled.
+  double repeats = 0;
+  double time_of_readers = 0;
+  std::size_t depth = 0;
+  bool has_arithmetic = false;
+  bool is_costly = false;
+  bool reads_reused = false;
+  bool reads_light = false;
+};
+
+/// The share of an input that neighbouring tiles of `reader` would each compute.
+double repeats_by(const Entry& reader, std::size_t input) {
+  constexpr double halo = 0.15;
+  const Stage& stage = *reader.stage;
+  if (stage.body == nullptr) return stage.has_halo ? halo : 0;
+  const Feed& feed = stage.body->feeds[input];
+  const double reads =
+      static_cast<double>(stage.body->loops.volume()) * reader.footprint.share_of(stage.sizes);
+  const double uses =
+      reads / static_cast<double>(stage.footprint(input, reader.footprint).volume());
+  if (uses < 1.01 && feed.slack == Axes{}) return 0;
+  return halo + uses / (stage.body->contracts ? 512 : 128);
+}
+
+void add_inputs(const Entry& entry, std::span<Reuse> found, std::span<Reading> readings) {
+  Reuse& reuse = found[entry.place];
+  Reading& reading = readings[entry.place];
+  double dearest = 0;
+  for (std::size_t i = 0; i != entry.inputs.size(); ++i) {
+    const Entry* const input = entry.inputs[i];
+    if (input == nullptr || !input->is_computed_by_readers()) continue;
+    const Reuse& theirs = found[input->place];
+    const Reading& below = readings[input->place];
+    const double share =
+        std::min(input->footprint.share_of(entry.footprint.extents()), entry.stage->reads);
+    if (theirs.is_reused) {
+      reading.reads_reused = true;
+      reading.reads_light = reading.reads_light || theirs.is_light;
+      if (!theirs.is_light) continue;
+    }
+    reuse.time += theirs.time * share;
+    dearest = std::max(dearest, theirs.operations * share);
+    reuse.memory_read = std::max(reuse.memory_read, theirs.memory_read);
+    reading.depth =
+        std::max(reading.depth, below.depth + (entry.stage->inputs[i].buffered ? tile_depth : 0));
+    if (theirs.is_reused) continue;
+    reading.has_arithmetic = reading.has_arithmetic || below.has_arithmetic;
+    reading.is_costly = reading.is_costly || below.is_costly;
+    reading.reads_reused = reading.reads_reused || below.reads_reused;
+    reading.reads_light = reading.reads_light || below.reads_light;
+  }
+  reuse.operations += dearest;
+}
+
+void judge(const Entry& entry, Reuse& reuse, const Reading& reading) {
+  const bool is_deep = reading.depth > deepest_tree;
+  reuse.is_reused = is_deep || entry.readers > 1 || (reading.has_arithmetic && reading.repeats > 0);
+  if (!reuse.is_reused) return;
+  reuse.reason = is_deep ? "the chain of stages is too deep for one pass"
+                         : "it would be computed more than once";
+  const double to_store = time_to_store(entry, reuse.memory_read);
+  const double to_repeat = reuse.time * static_cast<double>(entry.footprint.volume()) *
+                           (static_cast<double>(entry.readers - 1) + reading.repeats);
+  // Light stages must not feed one another, or the repeats would multiply.
+  reuse.is_light = !reading.is_costly && reading.depth <= deepest_light_tree &&
+                   !(reading.has_arithmetic ? reading.reads_reused : reading.reads_light) &&
+                   to_repeat < std::max(to_store, 0.03 * reading.time_of_readers);
+  reuse.time_lost = reuse.is_light ? to_repeat : to_store;
+}
+
+}  // namespace
+
+std::span<Reuse> find_reuse(Pipeline& pipeline, const Schedule& schedule) {
+  const auto found = pipeline.array<Reuse>(schedule.order.size());
+  const auto readings = pipeline.array<Reading>(schedule.order.size());
+  for (const Entry* reader : schedule.order) {
+    const double time = time_an_element(*reader->stage);
+    found[reader->place].time = time;
+    for (std::size_t i = 0; i != reader->inputs.size(); ++i) {
+      const Entry* const input = reader->inputs[i];
+      if (input == nullptr || !input->is_computed_by_readers()) continue;
+      readings[input->place].repeats += repeats_by(*reader, i);
+      readings[input->place].time_of_readers +=
+          time * static_cast<double>(reader->footprint.volume());
+    }
+  }
+  for (const Entry* entry : std::views::reverse(schedule.order)) {
+    const Stage& stage = *entry->stage;
+    Reuse& reuse = found[entry->place];
+    Reading& reading = readings[entry->place];
+    reuse.operations = stage.cost;
+    if (stage.costly && stage.body != nullptr && !stage.body->contracts)
+      reuse.memory_read = static_cast<double>(stage.body->largest_read);
+    reading.is_costly = stage.costly;
+    reading.has_arithmetic = stage.costly || stage.has_halo ||
+                             (stage.body != nullptr && stage.body->operation.kernel != nullptr);
+    add_inputs(*entry, found, readings);
+    reading.depth += stage.frames;
+    if (entry->is_computed_by_readers()) judge(*entry, reuse, reading);
+  }
+  return found;
+}
+
+}  // namespace pleat::detail

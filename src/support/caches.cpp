@@ -1,0 +1,18 @@
+#include "support/caches.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace pleat::detail {
+
+Index second_cache_bytes() {
+  constexpr Index common = Index{512} << 10U;
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  static const Index reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  if (reported > 0) return std::clamp(reported, common / 2, 4 * common);
+#endif
+  return common;
+}
+
+}  // namespace pleat::detail

@@ -1,0 +1,171 @@
+// Programs of many stages: their values, their work and their memory.
+
+#include <atomic>
+
+#include "programs/graph.hpp"
+#include "support/allocations.hpp"
+#include "support/samples.hpp"
+
+using namespace testing;
+using pl::keepdim;
+using pl::Shape;
+using pl::Tensor;
+
+namespace {
+
+/// Counts the elements that pass through it.
+class Counter {
+ public:
+  template <class E>
+  auto operator()(const E& e) {
+    return pl::map([this](float value) { return ++calls_, value; }, e);
+  }
+
+  double each_of(Index elements) {
+    return static_cast<double>(calls_.exchange(0)) / static_cast<double>(elements);
+  }
+
+ private:
+  std::atomic<Index> calls_ = 0;
+};
+
+template <class E>
+pl::Lazy<float, E::rank> diffused(const E& u, const auto& border) {
+  pl::Lazy<float, E::rank> padded = u;
+  for (Index axis = 0; axis != Index{E::rank}; ++axis) padded = pl::pad(padded, axis, 1, 1, border);
+  return pl::windows(padded, pl::Window<E::rank>{.kernel = 3})
+      .template flatten<E::rank, 2 * E::rank - 1>()
+      .mean(-1);
+}
+
+Matrix shrunk(const Matrix& u) {
+  const auto at = [&](Index i, Index j) {
+    return u.narrow(0, i, u.size(0) - 2).narrow(1, j, u.size(1) - 2);
+  };
+  return 0.2F * (at(0, 1) + at(2, 1) + at(1, 0) + at(1, 2) + at(1, 1));
+}
+
+float distance(const auto& a, const auto& b) { return abs(a - b).amax().item(); }
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(whole_programs)
+
+BOOST_AUTO_TEST_CASE(random_programs_agree_with_their_steps) {
+  Random random(1);
+  // The large ones take several strips, of several steps each.
+  const std::array<Shape<2>, 6> all_sizes{
+      {{3, 5}, {37, 41}, {700, 300}, {150, 3100}, {4000, 70}, {900, 900}}};
+  int sliding = 0;
+  for (unsigned seed = 0; seed != 90; ++seed) {
+    const graphs::Program program(seed, static_cast<std::size_t>(random.between(2, 14)));
+    const Tensor input = random.reals(all_sizes[seed % all_sizes.size()]);
+    const Matrix fused = program.fused(input);
+    BOOST_TEST_CONTEXT("seed " << seed << ": " << program.text()) {
+      const Threads one(1);
+      const Tensor alone = fused;
+      BOOST_TEST(distance(alone, program.step_by_step(input)) <= 1e-4F);
+      const pl::Explanation plan = pl::explain(fused);
+      BOOST_TEST(plan.scratch_bytes <= Index{2} << 20);
+      sliding += plan.text.find("bytes that slide") != std::string::npos ? 1 : 0;
+
+      const Threads three(3);
+      Tensor<float, 2> out(input.sizes());
+      BOOST_TEST((out.assign(fused) == alone).all().item());
+      out = 0;
+      pl::prepare(out, fused)();
+      BOOST_TEST((out == alone).all().item());
+      BOOST_TEST(distance(out.assign(fused, {.tile = {random.between(20, 300), pl::dynamic}}),
+                          alone) <= 1e-4F);
+      const double total = pl::cast<double>(square(alone)).sum().item();
+      BOOST_TEST(same(square(fused).sum().item(), total, 1e-4));
+      out = input;
+      BOOST_TEST(distance(out.assign(program.fused(out)), alone) <= 1e-4F);
+    }
+  }
+  BOOST_TEST(sliding >= 5);
+}
+
+BOOST_AUTO_TEST_CASE(time_steps_slide_in_one_pass) {
+  const Tensor start = Random(2).reals(Shape<2>{1500, 2100});
+  Matrix fused = start;
+  Tensor expected = start;
+  for (int i = 0; i != 6; ++i) {
+    fused = shrunk(fused);
+    expected = pl::eval(shrunk(expected));
+  }
+  const pl::Explanation plan = pl::explain(fused);
+  BOOST_TEST(plan.passes == 1, plan);
+  BOOST_TEST(std::ranges::count(plan.text, '\n') <= 30, plan);
+  BOOST_TEST((fused == expected).all().item());
+
+  Counter count;
+  Matrix counted = count(start);
+  for (int i = 0; i != 6; ++i) counted = shrunk(counted + 0);
+  pl::eval(counted);
+  BOOST_TEST(count.each_of(start.numel()) <= 1.1);
+}
+
+BOOST_AUTO_TEST_CASE(steps_in_three_dimensions_keep_their_borders) {
+  const Tensor start = Random(3).reals(Shape<3>{90, 110, 300});
+  const auto check = [&](const auto& border) {
+    const Tensor once = diffused(start, border);
+    const Tensor twice = diffused(once, border);
+    const auto fused = diffused(diffused(diffused(start, border), border), border);
+    BOOST_TEST(distance(pl::eval(fused), diffused(twice, border)) <= 1e-5F);
+  };
+  check(0);
+  check(pl::border::reflect);
+  check(pl::border::circular);
+}
+
+BOOST_AUTO_TEST_CASE(a_value_is_computed_once_for_all_its_readers) {
+  const Tensor x = Random(4).reals(Shape<2>{1200, 1024});
+  Counter count;
+  const Matrix shared = count(x);
+  const auto centred = shared - shared.mean(1, keepdim);
+  pl::eval(centred * rsqrt(square(centred).mean(1, keepdim)) + shared.flip(1));
+  BOOST_TEST(count.each_of(x.numel()) <= 1.02);
+  pl::eval(shared.sum(0), shared.amax(1), shared * 2);
+  BOOST_TEST(count.each_of(x.numel()) <= 1.02);
+  pl::eval(softmax(shared, 1).sum() + shared.sum());
+  BOOST_TEST(count.each_of(x.numel()) <= 1.02);
+
+  const Tensor w = Random(5).reals(Shape<2>{1024, 16});
+  const Tensor b = Random(6).reals(Shape<1>{16});
+  const auto loss = [&](const auto& weight, const auto& bias) {
+    return square(tanh(matmul(shared, weight) + bias)).mean();
+  };
+  pl::eval(pl::value_and_grad(loss, w, b));
+  BOOST_TEST(count.each_of(x.numel()) <= 1.02);
+}
+
+BOOST_AUTO_TEST_CASE(a_fold_over_shared_rows_needs_no_large_temporary) {
+  const Tensor x = Random(7).reals(Shape<2>{4000, 1000});
+  const Matrix e = exp(x);
+  const auto entropy = (e / e.sum(1, keepdim) * x).sum();
+  BOOST_TEST(pl::explain(entropy).temporary_bytes <= 4 * 4000, pl::explain(entropy));
+  BOOST_TEST(same(entropy.item(), (pl::eval(softmax(x, 1)) * x).sum().item(), 1e-5));
+}
+
+BOOST_AUTO_TEST_CASE(a_long_chain_takes_turns_in_a_few_temporaries) {
+  const Tensor start = Random(8).reals(Shape<2>{600, 600});
+  const Index bytes = 4 * start.numel();
+  Matrix u = start;
+  Tensor expected = start;
+  const auto step = [](const auto& v) { return (v + v.transpose(0, 1).flip(0)) * 0.5F; };
+  for (int i = 0; i != 300; ++i) {
+    u = step(u);
+    expected = pl::eval(step(expected));
+  }
+  const Threads one(1);
+  Tensor<float, 2> out(start.sizes());
+  BOOST_TEST(pl::explain(out, u).temporary_bytes <= 2 * bytes);
+  const Allocations allocations;
+  out = u;
+  // The plan itself takes the rest.
+  BOOST_TEST(static_cast<Index>(allocations.bytes()) <= 6 * bytes);
+  BOOST_TEST((out == expected).all().item());
+}
+
+BOOST_AUTO_TEST_SUITE_END()
