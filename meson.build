@@ -32,11 +32,14 @@ subdir('src')
 version_parts = meson.project_version().split('.')
 compatible_version = version_parts[0] == '0' ? '0.' + version_parts[1] : version_parts[0]
 
+# Planning clears and copies many small tables, for which GCC's `rep stos` is slow to start.
+tuning_args = cpp.get_supported_arguments('-mstringop-strategy=libcall')
+
 pleat_library = library(
   'pleat',
   pleat_sources,
   include_directories: [public_includes, pleat_private_includes],
-  cpp_args: public_args,
+  cpp_args: public_args + tuning_args,
   override_options: pleat_unity,
   dependencies: [highway, hana, openmp],
   version: meson.project_version(),

@@ -83,6 +83,8 @@ AxisSet loops_read_by(std::span<const Form> forms, std::size_t loops) {
 void inherit_grain(Body& body, const Feed& feed) {
   const Extents extents = body.loops.extents();
   const Stage& stage = *feed.stage;
+  // A costly stage that is read with repeats is never pulled, so its wishes do not count.
+  if (stage.holds_costly && feed.is_read_again(body.loops)) return;
   for (std::size_t axis = 0; axis != feed.forms.size(); ++axis) {
     const Form& form = feed.forms[axis];
     for (std::size_t i = 0; i != extents.size(); ++i) {
@@ -94,12 +96,8 @@ void inherit_grain(Body& body, const Feed& feed) {
       if (contains(stage.grain.whole, axis)) body.grain.whole |= axis_bit(i);
       // Neighbouring tiles both compute the halo that other loops add, so keep it a small part.
       const Index halo = reach(form, extents) + feed.slack[axis] - step * (extents[i] - 1);
-      if (halo >= step)
-        body.grain.want(i, std::min(halo / step, Index{1} << 20U) * (stage.holds_costly ? 16 : 4));
+      if (halo >= step) body.grain.want(i, std::min(halo / step, Index{1} << 20U) * 4);
     }
-  }
-  if (stage.holds_costly) {
-    body.grain.whole |= first_axes(extents.size()) & ~loops_read_by(feed.forms, extents.size());
   }
 }
 
@@ -171,16 +169,25 @@ std::optional<Index> Body::window_step(std::size_t block, std::size_t tap) const
   return step >= 1 && step <= loops.extent[tap] ? step : std::nullopt;
 }
 
+bool Feed::is_read_again(const Region& loops) const {
+  return slack != Axes{} || loops.volume() > volume(loops.extent, loops.rank);
+}
+
 void Body::analyse(Pipeline& pipeline) {
   group_links(pipeline, *this);
   forwards =
       operation.kernel == nullptr && !feeds.empty() && renames_axes(links[0], loops.extents());
   grain = {};
-  for (const Feed& feed : feeds) inherit_grain(*this, feed);
+  const Index run = taps() == 1 || contracts ? 128 : 1024;
+  for (const Feed& feed : feeds) {
+    inherit_grain(*this, feed);
+    if (!feed.forms.empty() && !contracts)
+      grain.want_run(loops.extents(), feed.forms.back().step, run);
+  }
   for (std::size_t k = 0; k != links.size(); ++k) {
     if (links[k].stage != nullptr) continue;
     const Form& address = links[k].forms[0];
-    grain.want_run(loops.extents(), address.step, taps() == 1 || contracts ? 128 : 1024);
+    grain.want_run(loops.extents(), address.step, run);
     const Index bytes = reach(address, loops.extents());
     if (bytes >= least_cold_bytes) operation.cold |= 2U << k;
     largest_read = std::max(largest_read, bytes);

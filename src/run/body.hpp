@@ -53,6 +53,8 @@ struct Feed {
   Axes slack{};
 
   Region footprint(const Region& loops) const;
+  /// Whether these loops read some values more than once, as under a window or a broadcast.
+  bool is_read_again(const Region& loops) const;
   /// The volume of the footprint of a tile. It saturates.
   Index volume(const Axes& tile, std::size_t loops) const;
 };

@@ -8,8 +8,9 @@ namespace pleat::detail {
 namespace {
 
 /// Results in a tile that reads stages: its buffers then stay in the nearer caches.
-constexpr Index staged_tile_volume = 8192;
-constexpr Index most_reuse = 32;
+constexpr Index staged_tile_volume = 16384;
+constexpr Index many_taps = 64;
+constexpr Index most_reuse = 16;
 /// Beyond this many taps, partial sums are kept apart and added in a tree.
 constexpr Index long_fold = 4096;
 constexpr Index least_radix = 32;
@@ -88,14 +89,24 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
              (needed <= 1024 || needed / 16 / taps <= results);
     });
   };
+  // A result that takes many taps is little work to write, so the feeds alone shape the tile.
+  if (count != 0 && !body.contracts && body.taps() >= many_taps &&
+      std::ranges::none_of(body.feeds, [&](const Feed& feed) {
+        return feed.is_read_again(loops) && !worker.in_memory(*feed.stage);
+      })) {
+    return choose_tile({loops.extents(), body.outputs, body.grain, to.stride,
+                        ceil_div(staged_tile_volume, body.taps()), 1},
+                       fits);
+  }
   // The aim is small buffers, so a body that reads each value many times takes more results.
   const Index results = volume(loops.extents().first(body.outputs));
   Index read = 1;
-  Index least_reuse = body.contracts ? most_reuse : body.taps() > 1 ? 4 : 1;
+  Index least_reuse = body.contracts ? most_reuse : body.taps() > 1 ? 2 : 1;
   for (const Feed* feed : std::span(buffered).first(count)) {
     read = std::max(read, feed->volume(loops.extent, loops.rank));
-    // So does one that takes long to plan, or whose feeds do.
-    if (feed->stage->holds_costly) least_reuse = std::max<Index>(least_reuse, 2);
+    // Planning a reduction is slow, and a halo is computed twice, so those take larger tiles.
+    if (feed->stage->holds_costly || feed->slack != Axes{})
+      least_reuse = std::max<Index>(least_reuse, 2);
   }
   const Index reuse = std::clamp(results / read, least_reuse, most_reuse);
   return choose_tile(

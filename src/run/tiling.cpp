@@ -9,7 +9,6 @@ namespace {
 constexpr Index most_results = Index{1} << 18U;
 /// A shorter run than this wastes cache lines and vectors.
 constexpr Index least_run = 64;
-constexpr Index destination_run = 256;
 
 using AxisOrder = std::array<std::size_t, max_axes>;
 
@@ -36,9 +35,10 @@ class TileChooser {
     if (results(all) <= request_.volume && accept(all)) return tile_;
 
     Grain grain = request_.grain;
-    grain.want_run(extents_.first(request_.outputs), request_.strides, destination_run);
+    grain.want_run(extents_.first(request_.outputs), request_.strides, request_.run);
     Grain run;
-    run.want_run(extents_.first(request_.outputs), request_.strides, least_run);
+    run.want_run(extents_.first(request_.outputs), request_.strides,
+                 std::min(request_.run, least_run));
     approach(run.extent, least_run);
     cover(grain.whole);
     approach(grain.extent, least_run);

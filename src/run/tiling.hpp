@@ -30,6 +30,8 @@ struct TileRequest {
   const Axes& strides;
   /// The number of results to aim at, where the grain asks for no more.
   Index volume;
+  /// How many results should lie side by side in the destination.
+  Index run = 256;
 };
 
 /// The tile is never less than one element, even if that does not fit.

@@ -63,8 +63,9 @@ double time_without_call(const Stage& stage, const Region& box) {
 }
 
 double overhead_of(const Stage& stage) {
-  const bool is_intricate = stage.body != nullptr && (stage.body->contracts || !stage.is_nest);
-  return is_intricate ? 4 * call_time : call_time;
+  if (stage.body == nullptr) return call_time;
+  // A merge makes a call for each of its borders and rounds.
+  return call_time * (!stage.is_nest ? 12 : stage.body->contracts ? 4 : 1);
 }
 
 }  // namespace

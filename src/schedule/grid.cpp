@@ -11,10 +11,11 @@ namespace {
 /// The share of a pass's time that is given up to let threads work on it.
 constexpr double worth_of_tasks = 0.15;
 constexpr double most_warm_up = 0.02;
+constexpr Index least_taps_to_cut = 32;
 constexpr Index ample_tasks = 16;
 /// The search may take this share of the time of the pass.
 constexpr double most_searching = 0.05;
-constexpr double time_a_box = 70;
+constexpr double time_a_box = 80;
 
 class GridSearch {
  public:
@@ -24,17 +25,19 @@ class GridSearch {
   /// Cuts the step again and again, each time along the axis where that loses least.
   std::optional<Grid> run() {
     Grid grid{limit_};
-    consider(grid);
     Estimate loose = group_.estimate(grid, false);
-    for (int round = 0; loose.kept != 0; ++round) {
-      const double allowed = round < 2 ? 4 * most_searching : most_searching;
-      if (group_.effort() * time_a_box > allowed * loose.time) break;
+    consider(grid);
+    for (bool is_first = true; loose.kept != 0; is_first = false) {
+      // A round tries each axis, so it costs about twice as much as all before the first.
+      const double effort = group_.effort() * (is_first ? 2 : 1.3);
+      if (effort * time_a_box > (is_first ? 2 : 1) * most_searching * loose.time) break;
       const double excess = loose.working_set / cache_budget();
-      if (!cut(grid, excess > 64 ? 16 : excess > 3 ? 4 : 2, loose)) break;
-      if (loose.working_set > 8 * most_buffer_bytes) continue;
+      if (!cut(grid, excess > 48 ? 16 : excess > 6 ? 8 : excess > 1.5 ? 4 : 2, loose)) break;
+      if (loose.working_set > 4 * most_buffer_bytes) continue;
       const double before = best_gain_;
       const Estimate strict = consider(grid);
-      if (best_gain_ == before && !strict.lacks_room && strict.working_set <= cache_budget()) break;
+      const bool fits = !strict.lacks_room && strict.working_set <= cache_budget();
+      if (fits && (best_gain_ == before || count_tasks(best_task_) > 1)) break;
     }
     return best_;
   }
@@ -64,6 +67,7 @@ class GridSearch {
     };
     for (std::size_t axis = 0; axis != domain_.rank; ++axis) {
       if (before.step[axis] == 1 || contains(head_.indivisible, axis)) continue;
+      if (axis >= outputs() && before.step[axis] < least_taps_to_cut) continue;
       Axes step = before.step;
       step[axis] = ceil_div(step[axis], parts);
       if (step[axis] > 64) step[axis] = round_up(step[axis], 16);
@@ -109,7 +113,8 @@ class GridSearch {
             ? count_tasks(task) -
                   count_tasks(task) / ceil_div(limit_[grid.sliding_axis], task[grid.sliding_axis])
             : 0;
-    const double gain = estimate.gain - static_cast<double>(more_chains) * estimate.warm_up -
+    const double gain = estimate.gain - estimate.time_in_buffers -
+                        static_cast<double>(more_chains) * estimate.warm_up -
                         (is_serial ? worth_of_tasks * estimate.time : 0);
     if (estimate.kept != 0 && gain > best_gain_) {
       best_gain_ = gain;

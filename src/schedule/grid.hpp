@@ -8,9 +8,6 @@
 
 namespace pleat::detail {
 
-/// A pass that takes less is not worth cutting up for threads.
-inline constexpr double least_parallel_time = 100'000;
-
 /// Sets the step and the task of `pass`, whose task is so far the largest allowed. A task keeps its
 /// extent on the `fixed` axes. Returns nothing if no grid gains on keeping nothing.
 std::optional<Grid> choose_grid(Group& group, const Stage& head, AxisSet fixed, Pass& pass);

@@ -53,6 +53,7 @@ bool Group::gather(Entry& head, const Region& domain, const Axes& strides) {
   edges_.clear();
   has_borders_ = false;
   effort_ = 0;
+  last_.reset();
   const auto is_later = [](const Entry* a, const Entry* b) { return a->place > b->place; };
   std::size_t keepable = 0;
   bool is_promising = false;
@@ -88,6 +89,7 @@ bool Group::gather(Entry& head, const Region& domain, const Axes& strides) {
 
 template <class Choose>
 void Group::walk(const Choose& choose) {
+  last_.reset();
   for (Candidate& candidate : candidates_) candidate.is_read = false;
   candidates_[0].is_read = true;
   for (std::size_t number = 0; number != candidates_.size(); ++number) {
@@ -119,25 +121,35 @@ void Group::keep_nothing() {
   walk([this](std::size_t number) { return role_unkept(*candidates_[number].entry); });
 }
 
-std::optional<double> Group::keep_all() {
+bool Group::keep_whole() {
   blocks_.clear();
   double time = 0;
-  double room = cache_budget();
+  double kept = 0;
+  double largest = 0;
+  double room = most_buffer_bytes;
   walk([&](std::size_t number) {
     Candidate& candidate = candidates_[number];
     const Entry& entry = *candidate.entry;
-    const Role role = may_keep(number) && room >= 0 ? Role::kept : role_unkept(entry);
+    const double bytes = bytes_in(entry.footprint, *entry.stage);
+    Role role = role_unkept(entry);
+    if (may_keep(number) && largest <= cache_budget() / 2) {
+      largest = std::max(largest, bytes);
+      const Blocks::Life life{candidate.last_read, number};
+      const double growth = blocks_.growth(blocks_.choose(bytes, life), bytes);
+      if (growth <= room) {
+        role = Role::kept;
+        room -= growth;
+        blocks_.take(bytes, life);
+        candidate.slides = false;
+        ++kept;
+      }
+    }
     if (role != Role::stored)
       time += time_an_element(*entry.stage) * static_cast<double>(entry.footprint.volume());
-    if (role != Role::kept) return role;
-    const double bytes = bytes_in(entry.footprint, *entry.stage);
-    const Blocks::Life life{candidate.last_read, number};
-    room -= blocks_.growth(blocks_.choose(bytes, life), bytes);
-    blocks_.take(bytes, life);
-    candidate.slides = false;
     return role;
   });
-  return room >= 0 ? std::optional(time) : std::nullopt;
+  return kept != 0 && largest <= cache_budget() / 2 &&
+         time < std::max(least_parallel_time, kept * least_parallel_time / 3);
 }
 
 bool Group::may_keep(std::size_t number) const {
@@ -205,12 +217,14 @@ Role Group::choose_role(std::size_t number, const Steps& steps, bool is_strict, 
   const double calls = reuse.is_light
                            ? repeated * own_time
                            : steps.time_of(stage, computed) - candidate.least_time + sliding;
-  if (calls + repeated * (reuse.time - own_time) > reuse.time_lost) return role_unkept(entry);
+  if (calls + repeated * (reuse.time - own_time) >
+      reuse.time_lost + (reuse.is_light ? 0 : reuse.time_at_stake))
+    return role_unkept(entry);
 
   const Blocks::Life life = slides ? Blocks::forever : Blocks::Life{candidate.last_read, number};
   const double grown = total.working_set + blocks_.growth(blocks_.choose(bytes, life), bytes);
   // A few large buffers are better than temporaries, even if they outgrow the cache.
-  const double room = std::max(cache_budget(), 2.5 * std::max(largest_kept_, bytes));
+  const double room = std::max(cache_budget(), 2.1 * std::max(largest_kept_, bytes));
   if (most_bytes > most_buffer_bytes || grown > std::min(room, most_buffer_bytes)) {
     total.lacks_room = true;
     if (is_strict || total.kept >= most_kept_without_room) return role_unkept(entry);
@@ -229,6 +243,7 @@ Role Group::choose_role(std::size_t number, const Steps& steps, bool is_strict, 
 }
 
 Estimate Group::estimate(const Grid& grid, bool is_strict) {
+  if (last_ && is_strict && last_->is_strict && last_->grid == grid) return last_->estimate;
   if (boxes_.size() < candidates_.size()) boxes_.resize(candidates_.size());
   for (Boxes& boxes : std::span(boxes_).first(candidates_.size())) {
     for (Region& box : boxes) box.clear();
@@ -263,7 +278,8 @@ Estimate Group::estimate(const Grid& grid, bool is_strict) {
   });
   total.gain -= steps.count * time_of_gaps(boxes_[0][typical], *domain_, strides_);
   total.working_set += memory_a_step;
-  if (is_strict) total.gain -= time_of_round_trip(kept_bytes, total.working_set);
+  total.time_in_buffers = time_of_round_trip(kept_bytes, total.working_set);
+  last_ = {grid, is_strict || !total.lacks_room, total};
   return total;
 }
 

@@ -10,17 +10,24 @@ namespace pleat::detail {
 /// The line buffers of a pass take no more than this, which leaves room for its stack.
 inline constexpr double most_buffer_bytes = 1 << 20;
 
+/// A pass that takes less is not worth cutting up for threads.
+inline constexpr double least_parallel_time = 100'000;
+
 struct Grid {
   Axes step;
   /// The axis along which one step follows another, or `max_axes`.
   std::size_t sliding_axis = max_axes;
   /// How many do, at most.
   Index chain = 1;
+
+  bool operator==(const Grid&) const = default;
 };
 
 struct Estimate {
   /// The time saved, against keeping nothing.
   double gain = 0;
+  /// What is lost again in passing values through the buffers.
+  double time_in_buffers = 0;
   double time = 0;
   /// What the first step of a chain takes beyond the others.
   double warm_up = 0;
@@ -39,12 +46,16 @@ class Group {
 
   /// Chooses what to keep. Unless `is_strict`, it keeps what it has no room for, too.
   Estimate estimate(const Grid& grid, bool is_strict);
-  /// Tries to keep every candidate whole, in the cache. Returns the time of the pass if it can.
-  std::optional<double> keep_all();
+  /// Chooses to keep stages whole. Returns whether they are so small that no grid could gain more
+  /// than it takes to find one.
+  bool keep_whole();
   /// Makes the choice to keep nothing.
   void keep_nothing();
   /// Later estimates will not keep this stage.
-  void bar(const Entry& entry) { candidates_[number_of_[entry.place]].is_barred = true; }
+  void bar(const Entry& entry) {
+    candidates_[number_of_[entry.place]].is_barred = true;
+    last_.reset();
+  }
   /// How many boxes the estimates have worked out, which is what they cost.
   double effort() const { return effort_; }
 
@@ -72,6 +83,12 @@ class Group {
     std::size_t last_read = 0;
     Role role = Role::pulled;
     bool slides = false;
+  };
+
+  struct Choice {
+    Grid grid;
+    bool is_strict;
+    Estimate estimate;
   };
 
   using Boxes = std::array<Region, probe_count>;
@@ -102,6 +119,7 @@ class Group {
   std::span<std::size_t> asked_;
   std::pmr::vector<Entry*> waiting_;
   Blocks blocks_;
+  std::optional<Choice> last_;
   bool has_borders_ = false;
   double largest_kept_ = 0;
   double effort_ = 0;

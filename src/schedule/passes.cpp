@@ -2,7 +2,6 @@
 
 #include "schedule/passes.hpp"
 
-#include <cmath>
 #include <pleat/core/threads.hpp>
 
 #include "schedule/grid.hpp"
@@ -62,9 +61,9 @@ class PassPlanner {
   }
 
   bool keep_stages(const Stage& head, AxisSet fixed, Pass& pass) {
-    if (pass.task == pass.step && group_.keep_all().value_or(HUGE_VAL) < least_parallel_time) {
+    if (pass.task == pass.step && group_.keep_whole()) {
       group_.write_members(pass);
-      if (lay_out_buffers(pipeline_, pass) == nullptr) return !pass.buffers.empty();
+      if (lay_out_buffers(pipeline_, pass) == nullptr) return true;
     }
     const std::optional<Grid> grid = choose_grid(group_, head, fixed, pass);
     // The estimates look at a few steps. Any other may need more, as at the seam of a roll.

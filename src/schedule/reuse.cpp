@@ -49,6 +49,9 @@ void add_inputs(const Entry& entry, std::span<Reuse> found, std::span<Reading> r
     const Reading& below = readings[input->place];
     const double share =
         std::min(input->footprint.share_of(entry.footprint.extents()), entry.stage->reads);
+    reuse.time_at_stake = std::max(reuse.time_at_stake, input->readers > 1 ? theirs.time_lost
+                                                        : theirs.is_reused ? 0
+                                                                           : theirs.time_at_stake);
     if (theirs.is_reused) {
       reading.reads_reused = true;
       reading.reads_light = reading.reads_light || theirs.is_light;

@@ -16,6 +16,8 @@ struct Reuse {
   bool is_light = false;
   /// What it costs not to keep it.
   double time_lost = 0;
+  /// The most that a shared input would lose, as that could then not be kept either.
+  double time_at_stake = 0;
   /// For each element.
   double time = 0;
   double operations = 0;
