@@ -10,12 +10,13 @@ import against_release
 import compile_times
 import report
 import whole_programs
-from contestants import run_peers, run_planner, run_pleat
+from contestants import output_of, run_peers, run_planner, run_pleat
 
 DOCS = Path(__file__).parent.parent / "docs"
 MODES = {
     "pipelines": "time sixteen whole programs: fused, step by step, and on two threads",
     "known-cliffs": "the same for eleven programs that have been far slower than they should be",
+    "random-programs": "time 300 random programs, fused and step by step",
     "release": "compare the kernels and the small workloads with the last release's",
     "variants": "try awkward and tenfold sizes, double, and two threads",
     "compile": "compare compile times with the last release's and Eigen's",
@@ -89,6 +90,9 @@ def section(arguments: argparse.Namespace) -> str:
             return compile_times.section(release, environments, arguments.filter, arguments.rounds)
         case "release":
             return against_release.section(build, release, arguments.filter, arguments.rounds)
+        case "random-programs":
+            program = build / "bench/pleat-random-programs"
+            return f"```text\n{output_of([program], 1)}```\n"
         case "clang":
             return clang_section(build, arguments.filter, arguments.rounds)
         case "planner":

@@ -1,4 +1,5 @@
-// Times seeded random programs as one assignment, and step by step, on one thread.
+// Times seeded random programs as one assignment, and step by step, on one thread. Without a
+// count, or with 0, it also times planning, and time steps with each kind of border.
 //
 //   pleat-random-programs [COUNT [FIRST_SEED]]
 
@@ -64,14 +65,13 @@ void race_programs(unsigned count, unsigned first_seed) {
     Array out = input;
     const auto [fused, stepwise] =
         race([&] { out = program.fused(input); }, [&] { out = program.step_by_step(input); });
-    if (count == 1) std::cout << pl::explain(out, program.fused(input));
+    if (count == 1) std::cout << program.text() << '\n' << pl::explain(out, program.fused(input));
     logs += std::log(fused / stepwise);
     worst = std::max(worst, (fused - allowed_microseconds) / stepwise);
     if (count != 1 && fused <= allowed_ratio * stepwise + allowed_microseconds) continue;
     misses += fused > allowed_ratio * stepwise + allowed_microseconds ? 1 : 0;
-    std::printf("seed %u, %zu steps on %td x %td: %.0f against %.0f us, %.2fx: %.100s\n", seed,
-                steps, input.size(0), columns, fused, stepwise, fused / stepwise,
-                program.text().c_str());
+    std::printf("seed %u, %zu steps on %td x %td: %.0f against %.0f us, %.2fx\n", seed, steps,
+                input.size(0), columns, fused, stepwise, fused / stepwise);
   }
   std::printf(
       "%u programs: fused takes %.2fx the time in geometric mean, and at worst %.2fx plus "
@@ -92,13 +92,62 @@ void race_planning() {
   std::printf("planning 1,000 steps takes at worst %.1fx the time of 100\n", worst);
 }
 
+template <std::size_t N>
+pl::Lazy<float, N> stencil(const pl::Lazy<float, N>& u) {
+  const auto at = [&](std::size_t moved, pl::Index shift) {
+    pl::Lazy<float, N> part = u;
+    for (std::size_t axis = 0; axis != N; ++axis)
+      part = part.narrow(axis, axis == moved ? 1 + shift : 1, u.size(axis) - 2);
+    return part;
+  };
+  const auto cross = at(0, 0) + at(0, -1) + at(0, 1) + at(1, -1) + at(1, 1);
+  if constexpr (N == 2) {
+    return cross * 0.2F;
+  } else {
+    return (cross + at(2, -1) + at(2, 1)) * 0.14F;
+  }
+}
+
+template <std::size_t N>
+void race_time_steps(const pl::Shape<N>& sizes) {
+  using Field = pl::Lazy<float, N>;
+  const pl::Tensor<float, N> start = noise(1, pl::zeros(sizes).numel()).reshape(sizes);
+  const auto race_with = [&](const char* name, const auto& grow) {
+    const auto steps = [&](bool is_fused) {
+      Field u = start;
+      for (int i = 0; i != 4; ++i) {
+        if (i != 0 && !is_fused) u = pl::eval(u);
+        for (pl::Index axis = 0; axis != pl::Index{N}; ++axis) u = grow(u, axis);
+        u = stencil(u);
+      }
+      return u;
+    };
+    pl::Tensor out = steps(true);
+    const auto [fused, stepwise] = race([&] { out = steps(true); }, [&] { out = steps(false); });
+    std::printf(" %s %.2fx", name, fused / stepwise);
+  };
+  const auto padded_with = [](auto border) {
+    return [border](const Field& u, pl::Index axis) { return pl::pad(u, axis, 1, 1, border); };
+  };
+  std::printf("four time steps in %zu dimensions, fused against separate:", N);
+  race_with("shrinking", [](const Field& u, pl::Index) { return u; });
+  race_with("padded", padded_with(0));
+  race_with("reflected", padded_with(pl::border::reflect));
+  race_with("periodic", padded_with(pl::border::circular));
+  std::printf("\n");
+}
+
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an exception fails the run.
 int main(int count, char** arguments) {
   pl::set_num_threads(1);
   const auto number = [&](int i, unsigned otherwise) {
     return i < count ? static_cast<unsigned>(std::stoul(arguments[i])) : otherwise;
   };
-  race_programs(number(1, 300), number(2, 0));
-  if (count == 1) race_planning();
+  if (number(1, 300) != 0) race_programs(number(1, 300), number(2, 0));
+  if (count > 1 && number(1, 0) != 0) return 0;
+  race_planning();
+  race_time_steps<2>({3000, 3000});
+  race_time_steps<3>({200, 200, 200});
 }

@@ -50,6 +50,7 @@ pleat_sources = files(
   'run/tiling.cpp',
   'run/worker.cpp',
   'run/worker_calls.cpp',
+  'run/wrapping.cpp',
   'schedule/choices.cpp',
   'schedule/costs.cpp',
   'schedule/grid.cpp',

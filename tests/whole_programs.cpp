@@ -106,6 +106,23 @@ BOOST_AUTO_TEST_CASE(time_steps_slide_in_one_pass) {
   BOOST_TEST(count.each_of(start.numel()) <= 1.1);
 }
 
+BOOST_AUTO_TEST_CASE(periodic_steps_wrap_around_their_buffers) {
+  const auto step = [](const auto& u) {
+    return (roll(u, 1, 0) + roll(u, -2, 0) + roll(u, 1, 1) + roll(u, -1, 1)) * 0.25F;
+  };
+  for (const Shape<2> sizes : {Shape<2>{2500, 1300}, Shape<2>{200, 30'000}}) {
+    Tensor expected = Random(9).reals(sizes);
+    Matrix fused = pl::eval(expected);
+    for (int i = 0; i != 5; ++i) {
+      fused = step(fused);
+      expected = pl::eval(step(expected));
+    }
+    // With boxes around both ends, each step would be a pass.
+    BOOST_TEST(pl::explain(fused).passes <= 2, pl::explain(fused));
+    BOOST_TEST((pl::eval(fused) == expected).all().item());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(steps_in_three_dimensions_keep_their_borders) {
   const Tensor start = Random(3).reals(Shape<3>{90, 110, 300});
   const auto check = [&](const auto& border) {

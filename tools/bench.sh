@@ -33,6 +33,7 @@ bench() {
     # compare.py builds these, as it knows which files hold the chosen rows.
     *" --pipelines "*) [[ $words != *" --peers "* ]] || need_pipeline_peers ;;
     *" --known-cliffs "*) [[ $words != *" --peers "* ]] || need_torch ;;
+    *" --random-programs "*) compile bench/pleat-random-programs ;;
     *" --cliffs "*) compile bench/pleat-cliffs ;;
     *" --planner "*)
       need_peer_headers

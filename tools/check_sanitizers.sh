@@ -60,15 +60,16 @@ part_tsan() {
 
 part_fuzz() {
   local target jobs=() work=$build/checks
-  local parts=(tests/pleat-tests.p/{programs_{arithmetic,chain,moves,products,program,reductions,windows},support_{samples,testing}}.cpp.o
+  local parts=(tests/pleat-tests.p/{programs_{arithmetic,chain,graph,moves,products,program,reductions,windows},support_{samples,testing}}.cpp.o
     tests/libreference.a)
   sanitized libpleat.a "${parts[@]}"
   link_sanitized fuzz-npy -fsanitize=fuzzer "$root/tests/fuzz/npy.cpp"
   link_sanitized fuzz-expressions -fsanitize=fuzzer "$root/tests/fuzz/expressions.cpp" "${parts[@]/#/$build/sanitized/}"
-  mkdir -p "$work"/corpus-{npy,expressions}
+  link_sanitized fuzz-programs -fsanitize=fuzzer "$root/tests/fuzz/programs.cpp" "${parts[@]/#/$build/sanitized/}"
+  mkdir -p "$work"/corpus-{npy,expressions,programs}
   cp "$root"/tests/interop/npy/* "$work/corpus-npy"
   # Inputs would otherwise grow so slowly that none reached the later steps of a chain.
-  for target in npy expressions; do
+  for target in npy expressions programs; do
     OMP_WAIT_POLICY=passive "$work/fuzz-$target" "$work/corpus-$target" -max_total_time="${FUZZ_SECONDS:-600}" \
       -timeout=60 -max_len=512 -len_control=0 -artifact_prefix="$work/$target-" &>"$work/fuzz-$target.log" &
     jobs+=($!)

@@ -36,7 +36,7 @@ bool may_share_memory(const MemoryRef& a, const MemoryRef& b) {
 }
 
 void assign_formula(const MemoryRef& destination, const FormulaRef& value) {
-  check_broadcast(value.sizes, destination.sizes);
+  if (!same(value.sizes, destination.sizes)) check_broadcast(value.sizes, destination.sizes);
   const Index count = volume(destination.sizes);
   if (count == 0) return;
   if (count <= most_unscheduled && assign_directly(destination, value)) return;

@@ -43,7 +43,8 @@ inline Dims joined(std::initializer_list<Extents> parts) {
 }
 
 inline bool same(Extents a, Extents b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end());
+  // With a predicate it is a short loop, and not a call of `memcmp`.
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::equal_to());
 }
 
 /// A `Move` of any ranks.

@@ -5,6 +5,7 @@
 //   rows 8 to 15 of the head  ->  rows 7 to 16 of its input, of which 9 to 16 are new
 
 #include "run/schedule.hpp"
+#include "run/wrapping.hpp"
 
 namespace pleat::detail {
 
@@ -12,6 +13,16 @@ namespace pleat::detail {
 inline Region read_by(const Stage& stage, std::size_t input, const Region& box) {
   return box.rank > stage.sizes.size() ? stage.body->feeds[input].footprint(box)
                                        : stage.footprint(input, box);
+}
+
+/// Grows `needed`, a box of an input, by what `box` of its reader reads. With `wraps`, both may
+/// wrap.
+inline void add_read(const Entry& reader, std::size_t input, const Region& box, bool wraps,
+                     Region& needed) {
+  if (!wraps) return needed.include(read_by(*reader.stage, input, box));
+  for_each_unwrapped(box, reader.footprint, [&](const Region& part) {
+    include_wrapping(needed, read_by(*reader.stage, input, part), reader.inputs[input]->footprint);
+  });
 }
 
 /// The part of `needed` that a buffer lacks if it holds `held`. That is all of it, unless it has
@@ -32,8 +43,9 @@ inline Region part_to_compute(const Region& held, const Region& needed) {
 /// Sets each member's box to the union of what its readers need for `step`. Before a member's own
 /// inputs are asked, `narrow(member, box)` may shrink its box.
 template <class Narrow>
-void infer_bounds(std::span<const Member> members, const Region& step, std::span<Region> boxes,
+void infer_bounds(const Pass& pass, const Region& step, std::span<Region> boxes,
                   const Narrow& narrow) {
+  const std::span<const Member> members = pass.members;
   for (Region& box : boxes.first(members.size())) box.clear();
   boxes[0] = step;
   for (std::size_t number = 0; number != members.size(); ++number) {
@@ -41,7 +53,7 @@ void infer_bounds(std::span<const Member> members, const Region& step, std::span
     narrow(*member.entry, boxes[number]);
     if (boxes[number].empty()) continue;
     for (const Edge& edge : member.edges)
-      boxes[edge.producer].include(read_by(*member.entry->stage, edge.input, boxes[number]));
+      add_read(*member.entry, edge.input, boxes[number], pass.wraps, boxes[edge.producer]);
   }
 }
 

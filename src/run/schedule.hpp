@@ -75,6 +75,8 @@ struct Pass {
   Region domain = {};
   Axes task = {};
   Axes step = {};
+  /// The boxes of its members may wrap around.
+  bool wraps = false;
   int threads = 1;
   /// A thread's scratch holds the line buffers, and then a stack for the pulled stages.
   Index buffer_bytes = 0;

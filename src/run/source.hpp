@@ -53,6 +53,7 @@ class Pipeline {
   template <class T>
   std::span<T> array(std::size_t count) {
     if (count == 0) return {};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers.
     T* const first = static_cast<T*>(allocate(count * sizeof(T), alignof(T)));
     std::uninitialized_value_construct_n(first, count);
     return {first, count};

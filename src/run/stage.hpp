@@ -69,6 +69,8 @@ class Stage {
   bool is_nest = false;
   /// For a stage without a body: neighbouring regions read some of the same values.
   bool has_halo = false;
+  /// A small region may read both ends of an array, by way of its inputs.
+  bool may_wrap = false;
   Grain grain;
   /// The stage can only fill regions that start at 0 on these axes, and reads all before them.
   AxisSet indivisible = 0;

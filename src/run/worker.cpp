@@ -50,14 +50,16 @@ void Worker::empty_buffers() {
 
 void Worker::begin_step(const Region& step) {
   if (!pass_->is_one_step()) {
-    infer_bounds(pass_->members, step, boxes_, [this](const Entry& entry, Region& box) {
+    infer_bounds(*pass_, step, boxes_, [this](const Entry& entry, Region& box) {
       if (entry.role == Role::kept && !box.empty()) box = slide(entry, box);
     });
   }
   for (const LineBuffer& buffer : std::views::reverse(pass_->buffers)) {
     const Entry& entry = *pass_->members[buffer.member].entry;
     const Region box = pass_->is_one_step() ? slide(entry, entry.footprint) : boxes_[buffer.member];
-    if (!box.empty()) compute(entry, box, find(entry, box));
+    if (box.empty()) continue;
+    for_each_unwrapped(box, entry.footprint,
+                       [&](const Region& part) { compute(entry, part, find(entry, part)); });
   }
 }
 
@@ -114,7 +116,8 @@ Placement Worker::find(const Entry& entry, const Region& region) const {
   if (entry.role == Role::stored) return evaluation_->home_of(entry).of(region, entry.footprint);
   if (entry.role == Role::pulled) return entry.stage->memory->of(region, Region{region.rank});
   const Held& held = buffers_[entry.home];
-  return held.placement.of(region, held.region);
+  if (!pass_->wraps) return held.placement.of(region, held.region);
+  return held.placement.of(wrapped_into(held.region, region, entry.footprint), held.region);
 }
 
 void Worker::fill(const Stage& stage, const Region& region, const Placement& to) {

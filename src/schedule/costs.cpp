@@ -9,7 +9,7 @@ constexpr double mebibyte = 1 << 20;
 constexpr double call_time = 400;
 constexpr double row_time = 6;
 /// The prefetchers start again with each run of memory.
-constexpr double gap_time = 80;
+constexpr double gap_time = 150;
 /// For one element of 4 bytes.
 constexpr double instruction_time = 0.015;
 constexpr double multiply_add_time = 0.025;
@@ -87,7 +87,7 @@ double time_of_round_trip(double bytes, double working_set) {
   if (working_set <= 2 * cache_budget()) return 0.02 * bytes;
   if (working_set <= 4 * mebibyte) return 0.04 * bytes;
   // The last cache is shared, and large blocks come as fresh pages.
-  return (working_set <= 16 * mebibyte ? 0.07 : 0.3) * bytes;
+  return (working_set <= 16 * mebibyte ? 0.06 : working_set <= 64 * mebibyte ? 0.1 : 0.25) * bytes;
 }
 
 double time_to_move(double bytes) { return call_time / 4 + 0.025 * bytes; }

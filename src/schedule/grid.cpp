@@ -13,7 +13,7 @@ constexpr double worth_of_tasks = 0.15;
 constexpr double most_warm_up = 0.02;
 constexpr Index least_taps_to_cut = 32;
 constexpr Index ample_tasks = 16;
-/// The search may take this share of the time of the pass.
+/// The search may take this share of the time of the pass, and twice that of the gain.
 constexpr double most_searching = 0.05;
 constexpr double time_a_box = 80;
 
@@ -28,11 +28,19 @@ class GridSearch {
     Estimate loose = group_.estimate(grid, false);
     consider(grid);
     for (bool is_first = true; loose.kept != 0; is_first = false) {
+      const double allowed = most_searching * (loose.time + 2 * std::max(loose.gain, 0.0));
       // A round tries each axis, so it costs about twice as much as all before the first.
       const double effort = group_.effort() * (is_first ? 2 : 1.3);
-      if (effort * time_a_box > (is_first ? 2 : 1) * most_searching * loose.time) break;
+      if (effort * time_a_box > (is_first ? 2 : 1) * allowed) break;
       const double excess = loose.working_set / cache_budget();
-      if (!cut(grid, excess > 48 ? 16 : excess > 6 ? 8 : excess > 1.5 ? 4 : 2, loose)) break;
+      // Small cuts find better grids, where there is time for them.
+      const bool has_time = 20 * effort * time_a_box < allowed;
+      const double parts = has_time ? excess / 8 : 2 * excess;
+      if (!cut(grid,
+               static_cast<Index>(
+                   std::bit_floor(static_cast<unsigned>(std::clamp(parts, 2.0, 16.0)))),
+               loose))
+        break;
       if (loose.working_set > 4 * most_buffer_bytes) continue;
       const double before = best_gain_;
       const Estimate strict = consider(grid);

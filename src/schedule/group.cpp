@@ -51,7 +51,7 @@ bool Group::gather(Entry& head, const Region& domain, const Axes& strides) {
   strides_ = strides;
   candidates_.clear();
   edges_.clear();
-  has_borders_ = false;
+  has_borders_ = wraps_ = false;
   effort_ = 0;
   last_.reset();
   const auto is_later = [](const Entry* a, const Entry* b) { return a->place > b->place; };
@@ -76,6 +76,7 @@ bool Group::gather(Entry& head, const Region& domain, const Axes& strides) {
       Entry* const input = entry.inputs[i];
       if (input == nullptr || !input->is_computed_by_readers()) continue;
       has_borders_ = has_borders_ || !entry.stage->is_nest;
+      wraps_ = wraps_ || entry.stage->may_wrap;
       edges_.push_back({i, input->place});
       if (asked_[input->place]++ != 0) continue;
       waiting_.push_back(input);
@@ -176,11 +177,11 @@ Group::Steps Group::lay_probes(const Grid& grid) {
 }
 
 void Group::ask_inputs(std::size_t number, std::size_t probes) {
-  const Stage& stage = *candidates_[number].entry->stage;
+  const Entry& reader = *candidates_[number].entry;
   for (const Edge& edge : edges_of(candidates_[number])) {
     for (std::size_t probe = 0; probe != probes; ++probe) {
       const Region& box = boxes_[number][probe];
-      if (!box.empty()) boxes_[edge.producer][probe].include(read_by(stage, edge.input, box));
+      if (!box.empty()) add_read(reader, edge.input, box, wraps_, boxes_[edge.producer][probe]);
     }
     effort_ += static_cast<double>(probes);
   }
@@ -212,12 +213,16 @@ Role Group::choose_role(std::size_t number, const Steps& steps, bool is_strict, 
   const double sliding = moved == 0 ? 0 : steps.count * time_to_move(moved);
 
   const double repeated = steps.volume_of(computed) - volume;
+  // Where a step at a border needs far more than the others, a whole strip of them may.
+  const double at_borders =
+      steps.count / 4 * reuse.time *
+      static_cast<double>(std::max<Index>(largest.volume() - 2 * computed[typical].volume(), 0));
   const double own_time = time_an_element(stage);
   // Pulling has calls of its own.
   const double calls = reuse.is_light
                            ? repeated * own_time
                            : steps.time_of(stage, computed) - candidate.least_time + sliding;
-  if (calls + repeated * (reuse.time - own_time) >
+  if (calls + at_borders + repeated * (reuse.time - own_time) >
       reuse.time_lost + (reuse.is_light ? 0 : reuse.time_at_stake))
     return role_unkept(entry);
 
@@ -236,6 +241,7 @@ Role Group::choose_role(std::size_t number, const Steps& steps, bool is_strict, 
       reuse.is_light
           ? std::max(reuse.time_lost - std::max(repeated, 0.0) * reuse.time - sliding, 0.0)
           : reuse.time_lost - sliding;
+  total.gain -= at_borders;
   ++total.kept;
   candidate.slides = slides;
   if (slides) boxes[next] = computed[next];
@@ -295,6 +301,7 @@ void Group::write_members(Pass& pass) const {
   pass.buffers = pipeline_.array<LineBuffer>(
       static_cast<std::size_t>(std::ranges::count_if(candidates_, is_kept)));
   const auto numbers = pipeline_.array<std::size_t>(pass.buffers.empty() ? 0 : candidates_.size());
+  pass.wraps = wraps_;
   std::size_t member = pass.members.size();
   std::size_t buffer = pass.buffers.size();
   for (std::size_t number = candidates_.size(); number-- != 0;) {

@@ -121,6 +121,7 @@ class Group {
   Blocks blocks_;
   std::optional<Choice> last_;
   bool has_borders_ = false;
+  bool wraps_ = false;
   double largest_kept_ = 0;
   double effort_ = 0;
 };

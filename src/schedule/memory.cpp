@@ -20,7 +20,7 @@ bool for_each_telling_step(const Pass& pass, FunctionRef<void(const Region&)> vi
   const Region& domain = pass.domain;
   const Tiles all(domain, pass.step);
   // A union of boxes that move linearly is largest in a corner.
-  if (std::ranges::all_of(pass.members, [](const Member& member) {
+  if (!pass.wraps && std::ranges::all_of(pass.members, [](const Member& member) {
         return member.edges.empty() || member.entry->stage->is_nest;
       })) {
     AxisSet cut = 0;
@@ -50,7 +50,7 @@ std::span<Region> largest_boxes(Pipeline& pipeline, const Pass& pass) {
   const auto boxes = pipeline.array<Region>(pass.members.size());
   const auto rooms = pipeline.array<Region>(pass.buffers.size());
   const bool is_done = for_each_telling_step(pass, [&](const Region& step) {
-    infer_bounds(pass.members, step, boxes, [](const Entry&, Region&) {});
+    infer_bounds(pass, step, boxes, [](const Entry&, Region&) {});
     for (std::size_t i = 0; i != rooms.size(); ++i) {
       const std::size_t member = pass.buffers[i].member;
       rooms[i].rank = pass.members[member].entry->footprint.rank;

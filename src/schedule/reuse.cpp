@@ -11,10 +11,14 @@ namespace {
 constexpr std::size_t deepest_tree = 12;
 constexpr std::size_t tile_depth = 2;
 constexpr std::size_t deepest_light_tree = 6;
+/// A border that takes no more of a stage than this is computed again, which spares a copy of all.
+constexpr double most_border = 0.1;
 
 /// How a stage is read, and what its tree holds.
 struct Reading {
-  /// How much of it readers would compute again, were it pulled.
+  /// The sum of the shares of it that its readers take.
+  double shares = 0;
+  /// How much more their tiles would compute again, were it pulled.
   double repeats = 0;
   double time_of_readers = 0;
   std::size_t depth = 0;
@@ -25,15 +29,14 @@ struct Reading {
 };
 
 /// The share of an input that neighbouring tiles of `reader` would each compute.
-double repeats_by(const Entry& reader, std::size_t input) {
+double repeats_by(const Entry& reader, std::size_t input, const Region& read) {
   constexpr double halo = 0.15;
   const Stage& stage = *reader.stage;
   if (stage.body == nullptr) return stage.has_halo ? halo : 0;
   const Feed& feed = stage.body->feeds[input];
   const double reads =
       static_cast<double>(stage.body->loops.volume()) * reader.footprint.share_of(stage.sizes);
-  const double uses =
-      reads / static_cast<double>(stage.footprint(input, reader.footprint).volume());
+  const double uses = reads / static_cast<double>(read.volume());
   if (uses < 1.01 && feed.slack == Axes{}) return 0;
   return halo + uses / (stage.body->contracts ? 512 : 128);
 }
@@ -49,9 +52,9 @@ void add_inputs(const Entry& entry, std::span<Reuse> found, std::span<Reading> r
     const Reading& below = readings[input->place];
     const double share =
         std::min(input->footprint.share_of(entry.footprint.extents()), entry.stage->reads);
-    reuse.time_at_stake = std::max(reuse.time_at_stake, input->readers > 1 ? theirs.time_lost
-                                                        : theirs.is_reused ? 0
-                                                                           : theirs.time_at_stake);
+    reuse.time_at_stake = std::max(reuse.time_at_stake, !theirs.is_reused    ? theirs.time_at_stake
+                                                        : input->readers > 1 ? theirs.time_lost
+                                                                             : 0);
     if (theirs.is_reused) {
       reading.reads_reused = true;
       reading.reads_light = reading.reads_light || theirs.is_light;
@@ -73,13 +76,14 @@ void add_inputs(const Entry& entry, std::span<Reuse> found, std::span<Reading> r
 
 void judge(const Entry& entry, Reuse& reuse, const Reading& reading) {
   const bool is_deep = reading.depth > deepest_tree;
-  reuse.is_reused = is_deep || entry.readers > 1 || (reading.has_arithmetic && reading.repeats > 0);
+  reuse.is_reused = is_deep || reading.shares > 1 + most_border ||
+                    (reading.has_arithmetic && reading.repeats > most_border);
   if (!reuse.is_reused) return;
   reuse.reason = is_deep ? "the chain of stages is too deep for one pass"
                          : "it would be computed more than once";
   const double to_store = time_to_store(entry, reuse.memory_read);
   const double to_repeat = reuse.time * static_cast<double>(entry.footprint.volume()) *
-                           (static_cast<double>(entry.readers - 1) + reading.repeats);
+                           (std::max(reading.shares - 1, 0.0) + reading.repeats);
   // Light stages must not feed one another, or the repeats would multiply.
   reuse.is_light = !reading.is_costly && reading.depth <= deepest_light_tree &&
                    !(reading.has_arithmetic ? reading.reads_reused : reading.reads_light) &&
@@ -98,7 +102,10 @@ std::span<Reuse> find_reuse(Pipeline& pipeline, const Schedule& schedule) {
     for (std::size_t i = 0; i != reader->inputs.size(); ++i) {
       const Entry* const input = reader->inputs[i];
       if (input == nullptr || !input->is_computed_by_readers()) continue;
-      readings[input->place].repeats += repeats_by(*reader, i);
+      const Region read = reader->stage->footprint(i, reader->footprint);
+      const double share = read.share_of(input->footprint.extents());
+      readings[input->place].shares += share;
+      readings[input->place].repeats += share * repeats_by(*reader, i, read);
       readings[input->place].time_of_readers +=
           time * static_cast<double>(reader->footprint.volume());
     }

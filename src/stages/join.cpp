@@ -20,6 +20,7 @@ class JoinStage final : public Stage {
       }
       grain.whole |= part.grain.whole;
     }
+    may_wrap = true;
     set_inputs(parts);
   }
 

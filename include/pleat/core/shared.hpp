@@ -5,8 +5,8 @@
 
 namespace pleat::detail::types {
 
-/// A `std::shared_ptr` whose copy and release are calls. Inlined wherever an expression may end,
-/// or an exception pass, they would be much of a program's code.
+/// A `std::shared_ptr` whose release is a call. Inlined wherever an expression may end, or an
+/// exception pass, it would be much of a program's code.
 template <class T>
 class Shared {
  public:
@@ -15,7 +15,7 @@ class Shared {
   Shared(std::shared_ptr<U> pointer) noexcept : pointer_(std::move(pointer)) {}
   template <class U>
   Shared(const Shared<U>& other) noexcept : pointer_(other.pointer()) {}
-  [[gnu::noinline]] Shared(const Shared& other) noexcept : pointer_(other.pointer_) {}
+  Shared(const Shared& other) noexcept : pointer_(other.pointer_) {}
   Shared(Shared&& other) noexcept : pointer_(std::move(other.pointer_)) {}
 
   Shared& operator=(Shared other) noexcept {

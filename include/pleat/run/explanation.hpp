@@ -10,9 +10,9 @@ namespace pleat {
 struct Explanation {
   /// The size of all whole-array temporaries.
   Index temporary_bytes = 0;
-  /// One, and one more for each temporary.
+  /// One, and one more for each stage that is stored whole.
   Index passes = 1;
-  /// The size of one thread's tile buffers.
+  /// The size of one thread's line buffers and tiles.
   Index scratch_bytes = 0;
   /// An estimate of the traffic to memory: each pass reads and writes each of its arrays once.
   Index bytes_moved = 0;
