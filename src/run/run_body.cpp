@@ -109,8 +109,11 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
       least_reuse = std::max<Index>(least_reuse, 2);
   }
   const Index reuse = std::clamp(results / read, least_reuse, most_reuse);
-  return choose_tile(
-      {loops.extents(), body.outputs, body.grain, to.stride, reuse * staged_tile_volume}, fits);
+  // Several tiles must share the cache, and short turns keep reads and writes of memory
+  // overlapping.
+  const Index aim =
+      reuse * staged_tile_volume / (count > 1 || (body.operation.cold != 0 && reuse == 1) ? 2 : 1);
+  return choose_tile({loops.extents(), body.outputs, body.grain, to.stride, aim}, fits);
 }
 
 /// One call of `run_body`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <pleat/graph/node.hpp>
 
 #include "run/tiling.hpp"
@@ -36,6 +37,11 @@ class Stage {
 
   /// The box of input number `input` that filling `region` may read.
   virtual Region footprint(std::size_t input, const Region& region) const = 0;
+
+  /// Where the values of `region` lie already, if the stage would only copy them from there.
+  virtual std::optional<Placement> find(const Worker& /*worker*/, const Region& /*region*/) const {
+    return std::nullopt;
+  }
 
   using PieceVisitor = FunctionRef<void(const Region&)>;
   using NestVisitor = FunctionRef<void(const Body&, const Region& loops)>;

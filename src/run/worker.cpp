@@ -120,6 +120,11 @@ Placement Worker::find(const Entry& entry, const Region& region) const {
   return held.placement.of(wrapped_into(held.region, region, entry.footprint), held.region);
 }
 
+std::optional<Placement> Worker::find(const Stage& stage, const Region& region) const {
+  const Entry& found = entry(stage);
+  return found.is_computed_by_readers() ? stage.find(*this, region) : find(found, region);
+}
+
 void Worker::fill(const Stage& stage, const Region& region, const Placement& to) {
   const Entry& found = entry(stage);
   if (found.is_computed_by_readers()) return compute(found, region, to);
@@ -129,6 +134,9 @@ void Worker::fill(const Stage& stage, const Region& region, const Placement& to)
 Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) {
   const Entry& found = entry(stage);
   if (!found.is_computed_by_readers()) return find(found, region);
+  // A description shows the work of the other tiles.
+  if (const std::optional<Placement> there = stage.find(*this, region); there && !describing())
+    return *there;
 
   HeldTile* tile = nullptr;
   for (HeldTile& own : own_tiles()) {

@@ -75,6 +75,9 @@ class Worker {
   /// Finds values of a stage, or computes them into a tile, whose capacity `region` must fit.
   Placement fetch(const Stage& stage, const Region& region, Lease& lease);
 
+  /// Finds values of a stage, if that takes no work.
+  std::optional<Placement> find(const Stage& stage, const Region& region) const;
+
   /// For work on memory that is none of the kinds below. A tape keeps a copy of `call`.
   template <class Call>
   void perform(const Call& call) {

@@ -1,5 +1,7 @@
 #include "run/wrapping.hpp"
 
+#include <tuple>
+
 namespace pleat::detail {
 
 void include_wrapping(Region& box, const Region& other, const Region& whole) {

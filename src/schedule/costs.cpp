@@ -84,10 +84,10 @@ double least_time(const Entry& entry) {
 
 double time_of_round_trip(double bytes, double working_set) {
   if (working_set <= cache_budget()) return 0.005 * bytes;
-  if (working_set <= 2 * cache_budget()) return 0.02 * bytes;
-  if (working_set <= 4 * mebibyte) return 0.04 * bytes;
+  if (working_set <= 2 * cache_budget()) return 0.012 * bytes;
+  if (working_set <= 4 * mebibyte) return 0.02 * bytes;
   // The last cache is shared, and large blocks come as fresh pages.
-  return (working_set <= 16 * mebibyte ? 0.06 : working_set <= 64 * mebibyte ? 0.1 : 0.25) * bytes;
+  return (working_set <= 16 * mebibyte ? 0.05 : working_set <= 64 * mebibyte ? 0.1 : 0.25) * bytes;
 }
 
 double time_to_move(double bytes) { return call_time / 4 + 0.025 * bytes; }
@@ -112,6 +112,6 @@ double time_of_gaps(const Region& box, const Region& whole, const Axes& strides)
   return runs * gap_time;
 }
 
-double cache_budget() { return 0.6 * static_cast<double>(second_cache_bytes()); }
+double cache_budget() { return 0.7 * static_cast<double>(second_cache_bytes()); }
 
 }  // namespace pleat::detail

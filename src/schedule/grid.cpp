@@ -13,9 +13,13 @@ constexpr double worth_of_tasks = 0.15;
 constexpr double most_warm_up = 0.02;
 constexpr Index least_taps_to_cut = 32;
 constexpr Index ample_tasks = 16;
+constexpr Index ample_steps_a_task = 512;
 /// The search may take this share of the time of the pass, and twice that of the gain.
 constexpr double most_searching = 0.05;
-constexpr double time_a_box = 80;
+
+Index power_of_two_within(double most) {
+  return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(most)));
+}
 
 class GridSearch {
  public:
@@ -29,18 +33,14 @@ class GridSearch {
     consider(grid);
     for (bool is_first = true; loose.kept != 0; is_first = false) {
       const double allowed = most_searching * (loose.time + 2 * std::max(loose.gain, 0.0));
-      // A round tries each axis, so it costs about twice as much as all before the first.
-      const double effort = group_.effort() * (is_first ? 2 : 1.3);
-      if (effort * time_a_box > (is_first ? 2 : 1) * allowed) break;
+      // With that of the next round. The first may overspend, as nothing fits without it.
+      const double effort = group_.time_spent() * (is_first ? 2 : 1.3);
+      if (effort > (is_first ? 2 : 1) * allowed) break;
       const double excess = loose.working_set / cache_budget();
       // Small cuts find better grids, where there is time for them.
-      const bool has_time = 20 * effort * time_a_box < allowed;
+      const bool has_time = 20 * effort < allowed;
       const double parts = has_time ? excess / 8 : 2 * excess;
-      if (!cut(grid,
-               static_cast<Index>(
-                   std::bit_floor(static_cast<unsigned>(std::clamp(parts, 2.0, 16.0)))),
-               loose))
-        break;
+      if (!cut(grid, power_of_two_within(std::clamp(parts, 2.0, 16.0)), loose)) break;
       if (loose.working_set > 4 * most_buffer_bytes) continue;
       const double before = best_gain_;
       const Estimate strict = consider(grid);
@@ -63,6 +63,8 @@ class GridSearch {
     return {step, axis, ceil_div(limit_[axis], step[axis])};
   }
 
+  /// Makes `grid` finer, and `loose` its estimate with unlimited room. False if no cut keeps a
+  /// stage.
   bool cut(Grid& grid, Index parts, Estimate& loose) {
     const Grid before = grid;
     bool found = false;
@@ -100,9 +102,8 @@ class GridSearch {
     double affordable = 1 + most_warm_up * estimate.time / warm_up;
     if (strips == 1 && warm_up < worth_of_tasks * estimate.time)
       affordable = std::max(affordable, 2.0);
-    const auto pieces = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(
-        std::min(affordable,
-                 static_cast<double>(std::max(ceil_div(ample_tasks, strips), grid.chain / 512))))));
+    const Index wanted = std::max(ceil_div(ample_tasks, strips), grid.chain / ample_steps_a_task);
+    const Index pieces = power_of_two_within(std::min(affordable, static_cast<double>(wanted)));
     task[grid.sliding_axis] = grid.step[grid.sliding_axis] * ceil_div(grid.chain, pieces);
     return task;
   }
@@ -114,15 +115,12 @@ class GridSearch {
     const Axes task = task_of(grid, estimate);
     const bool shares_taps = grid.sliding_axis != max_axes && grid.sliding_axis >= outputs() &&
                              shares_fold(*head_.body, domain_);
-    const bool is_serial =
-        count_tasks(task) == 1 && !shares_taps && estimate.time > least_parallel_time;
+    const Index tasks = count_tasks(task);
+    const bool is_serial = tasks == 1 && !shares_taps && estimate.time > least_parallel_time;
+    const std::size_t axis = grid.sliding_axis;
     const Index more_chains =
-        grid.sliding_axis < outputs()
-            ? count_tasks(task) -
-                  count_tasks(task) / ceil_div(limit_[grid.sliding_axis], task[grid.sliding_axis])
-            : 0;
-    const double gain = estimate.gain - estimate.time_in_buffers -
-                        static_cast<double>(more_chains) * estimate.warm_up -
+        axis < outputs() ? tasks - tasks / ceil_div(limit_[axis], task[axis]) : 0;
+    const double gain = estimate.net_gain() - static_cast<double>(more_chains) * estimate.warm_up -
                         (is_serial ? worth_of_tasks * estimate.time : 0);
     if (estimate.kept != 0 && gain > best_gain_) {
       best_gain_ = gain;

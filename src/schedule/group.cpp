@@ -183,68 +183,74 @@ void Group::ask_inputs(std::size_t number, std::size_t probes) {
       const Region& box = boxes_[number][probe];
       if (!box.empty()) add_read(reader, edge.input, box, wraps_, boxes_[edge.producer][probe]);
     }
-    effort_ += static_cast<double>(probes);
+    effort_ += static_cast<double>(wraps_ ? 2 * probes : probes);
   }
   effort_ += 2;
 }
 
-Role Group::choose_role(std::size_t number, const Steps& steps, bool is_strict, Estimate& total) {
-  Candidate& candidate = candidates_[number];
-  const Entry& entry = *candidate.entry;
+std::optional<Group::Keeping> Group::weigh(std::size_t number, const Steps& steps) const {
+  const Entry& entry = *candidates_[number].entry;
   const Stage& stage = *entry.stage;
   const Reuse& reuse = reuse_[entry.place];
-  Boxes& boxes = boxes_[number];
-  if (!may_keep(number)) return role_unkept(entry);
-
+  const Boxes& boxes = boxes_[number];
   const Region& largest =
       *std::ranges::max_element(std::span(boxes).first(steps.probes), {}, &Region::volume);
-  if (largest.empty()) return role_unkept(entry);
+  if (largest.empty()) return std::nullopt;
   // What every step needs whole, every task would compute.
   const auto volume = static_cast<double>(entry.footprint.volume());
   if (steps.probes != 1 && largest.contains(entry.footprint) && reuse.time * volume > time_of_pass)
-    return role_unkept(entry);
-  const double most_bytes = bytes_in(largest, stage);
+    return std::nullopt;
+
   Boxes computed{boxes[typical].empty() ? largest : boxes[typical]};
   const Region& needed = steps.probes == 1 || boxes[next].empty() ? computed[typical] : boxes[next];
   computed[next] = steps.count > steps.chains ? part_to_compute(boxes[typical], needed) : needed;
-  const bool slides = computed[next].volume() != needed.volume();
   const double bytes = bytes_in(needed, stage);
   const double moved = computed[next].empty() ? 0 : bytes - bytes_in(computed[next], stage);
   const double sliding = moved == 0 ? 0 : steps.count * time_to_move(moved);
-
   const double repeated = steps.volume_of(computed) - volume;
   // Where a step at a border needs far more than the others, a whole strip of them may.
-  const double at_borders =
-      steps.count / 4 * reuse.time *
-      static_cast<double>(std::max<Index>(largest.volume() - 2 * computed[typical].volume(), 0));
-  const double own_time = time_an_element(stage);
-  // Pulling has calls of its own.
-  const double calls = reuse.is_light
-                           ? repeated * own_time
-                           : steps.time_of(stage, computed) - candidate.least_time + sliding;
-  if (calls + at_borders + repeated * (reuse.time - own_time) >
-      reuse.time_lost + (reuse.is_light ? 0 : reuse.time_at_stake))
-    return role_unkept(entry);
+  const Index surplus = std::max<Index>(largest.volume() - 2 * computed[typical].volume(), 0);
+  const double at_borders = steps.count / 4 * reuse.time * static_cast<double>(surplus);
 
-  const Blocks::Life life = slides ? Blocks::forever : Blocks::Life{candidate.last_read, number};
+  Keeping keeping{bytes, bytes_in(largest, stage), computed[next],
+                  computed[next].volume() != needed.volume()};
+  if (reuse.is_light) {
+    // Pulling it would take as many calls.
+    if (repeated * reuse.time + at_borders > reuse.time_lost) return std::nullopt;
+    const double saved = reuse.time_lost - std::max(repeated, 0.0) * reuse.time - sliding;
+    keeping.gain = std::max(saved, 0.0) - at_borders;
+    return keeping;
+  }
+  const double in_calls = steps.time_of(stage, computed) - candidates_[number].least_time;
+  const double in_tree = repeated * (reuse.time - time_an_element(stage));
+  if (in_calls + in_tree + sliding + at_borders > reuse.time_lost + reuse.time_at_stake)
+    return std::nullopt;
+  keeping.gain = reuse.time_lost - sliding - at_borders;
+  return keeping;
+}
+
+Role Group::choose_role(std::size_t number, const Steps& steps, bool is_strict, Estimate& total) {
+  Candidate& candidate = candidates_[number];
+  const std::optional<Keeping> keeping = may_keep(number) ? weigh(number, steps) : std::nullopt;
+  if (!keeping) return role_unkept(*candidate.entry);
+
+  const double bytes = keeping->bytes;
+  const Blocks::Life life =
+      keeping->slides ? Blocks::forever : Blocks::Life{candidate.last_read, number};
   const double grown = total.working_set + blocks_.growth(blocks_.choose(bytes, life), bytes);
-  // A few large buffers are better than temporaries, even if they outgrow the cache.
+  // Two large buffers are better than temporaries, even if they outgrow the cache.
   const double room = std::max(cache_budget(), 2.1 * std::max(largest_kept_, bytes));
-  if (most_bytes > most_buffer_bytes || grown > std::min(room, most_buffer_bytes)) {
+  if (keeping->most_bytes > most_buffer_bytes || grown > std::min(room, most_buffer_bytes)) {
     total.lacks_room = true;
-    if (is_strict || total.kept >= most_kept_without_room) return role_unkept(entry);
+    if (is_strict || total.kept >= most_kept_without_room) return role_unkept(*candidate.entry);
   }
   blocks_.take(bytes, life);
   largest_kept_ = std::max(largest_kept_, bytes);
   total.working_set = grown;
-  total.gain +=
-      reuse.is_light
-          ? std::max(reuse.time_lost - std::max(repeated, 0.0) * reuse.time - sliding, 0.0)
-          : reuse.time_lost - sliding;
-  total.gain -= at_borders;
+  total.gain += keeping->gain;
   ++total.kept;
-  candidate.slides = slides;
-  if (slides) boxes[next] = computed[next];
+  candidate.slides = keeping->slides;
+  if (keeping->slides) boxes_[number][next] = keeping->fresh;
   return Role::kept;
 }
 

@@ -35,6 +35,8 @@ struct Estimate {
   std::size_t kept = 0;
   /// Some stage would be kept, but for its size.
   bool lacks_room = false;
+
+  double net_gain() const { return gain - time_in_buffers; }
 };
 
 class Group {
@@ -56,8 +58,8 @@ class Group {
     candidates_[number_of_[entry.place]].is_barred = true;
     last_.reset();
   }
-  /// How many boxes the estimates have worked out, which is what they cost.
-  double effort() const { return effort_; }
+  /// What the estimates have cost, by the count of their boxes.
+  double time_spent() const { return 80 * effort_; }
 
   /// The members and buffers of the last choice.
   void write_members(Pass& pass) const;
@@ -91,6 +93,17 @@ class Group {
     Estimate estimate;
   };
 
+  /// What it would mean to keep one stage.
+  struct Keeping {
+    /// Of a later step, and of the largest.
+    double bytes;
+    double most_bytes;
+    /// What a later step computes.
+    Region fresh;
+    bool slides;
+    double gain = 0;
+  };
+
   using Boxes = std::array<Region, probe_count>;
   struct Steps;
 
@@ -99,6 +112,8 @@ class Group {
   void walk(const Choose& choose);
   Steps lay_probes(const Grid& grid);
   void ask_inputs(std::size_t number, std::size_t probes);
+  /// Nothing, if it would lose time.
+  std::optional<Keeping> weigh(std::size_t number, const Steps& steps) const;
   Role choose_role(std::size_t number, const Steps& steps, bool is_strict, Estimate& total);
   bool may_keep(std::size_t number) const;
   Role role_unkept(const Entry& entry) const;

@@ -4,6 +4,7 @@
 
 #include <pleat/core/threads.hpp>
 
+#include "schedule/costs.hpp"
 #include "schedule/grid.hpp"
 #include "schedule/memory.hpp"
 #include "support/threads.hpp"
@@ -16,6 +17,7 @@ constexpr double least_parallel_work = 1 << 18;
 constexpr double most_work_a_task = 1 << 23;
 /// Below this many results, planning a tile takes as long as computing it.
 constexpr double ample_results = 65536;
+constexpr double share_for_searches = 0.02;
 
 class PassPlanner {
  public:
@@ -25,7 +27,12 @@ class PassPlanner {
         schedule_(schedule),
         reuse_(find_reuse(pipeline, schedule)),
         needs_(pipeline.array<StackNeed>(reuse_.size())),
-        group_(pipeline, reuse_) {}
+        group_(pipeline, reuse_) {
+    for (const Entry* entry : schedule.order) {
+      const auto elements = static_cast<double>(entry->footprint.volume());
+      credit_ += share_for_searches * time_an_element(*entry->stage) * elements;
+    }
+  }
 
   void plan(Entry& head, Pass& pass) {
     const Stage& stage = *head.stage;
@@ -65,7 +72,10 @@ class PassPlanner {
       group_.write_members(pass);
       if (lay_out_buffers(pipeline_, pass) == nullptr) return true;
     }
+    if (credit_ < 0) return false;
     const std::optional<Grid> grid = choose_grid(group_, head, fixed, pass);
+    credit_ -= group_.time_spent();
+    if (grid) credit_ += group_.estimate(*grid, true).net_gain() / 4;
     // The estimates look at a few steps. Any other may need more, as at the seam of a roll.
     while (grid && group_.estimate(*grid, true).kept != 0) {
       group_.write_members(pass);
@@ -108,6 +118,8 @@ class PassPlanner {
   std::span<const Reuse> reuse_;
   std::span<StackNeed> needs_;
   Group group_;
+  /// The time left to search for grids. Searches that gain add to it; those that fail end it.
+  double credit_ = 0;
 };
 
 }  // namespace

@@ -35,6 +35,12 @@ class JoinStage final : public Stage {
     }
   }
 
+  std::optional<Placement> find(const Worker& worker, const Region& region) const override {
+    const std::size_t i = part_at(region.origin[axis_]);
+    if (region.end(axis_) > starts_[i + 1]) return std::nullopt;
+    return worker.find(*inputs[i].stage, footprint(i, region));
+  }
+
   Region footprint(std::size_t input, const Region& region) const override {
     const Index start = starts_[input];
     return region.with(axis_, std::max(region.origin[axis_], start) - start,

@@ -36,6 +36,18 @@ class BodyStage final : public Stage {
     run_body(worker, *this, body_, body_.with_taps(region), to, false);
   }
 
+  std::optional<Placement> find(const Worker& worker, const Region& region) const override {
+    if (!body_.forwards) return std::nullopt;
+    const Feed& feed = body_.feeds[0];
+    const Region read = feed.footprint(region);
+    const std::optional<Placement> from = worker.find(*feed.stage, read);
+    if (!from) return from;
+    Form address{static_cast<Index>(from->of(Region{read.rank}, read).data)};
+    for (std::size_t axis = 0; axis != read.rank; ++axis)
+      address.add(feed.forms[axis], from->stride[axis], region.rank);
+    return Placement{static_cast<Address>(address.at(region)), address.step};
+  }
+
   Region footprint(std::size_t input, const Region& region) const override {
     return body_.feeds[input].footprint(body_.with_taps(region));
   }

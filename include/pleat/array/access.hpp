@@ -2,6 +2,7 @@
 
 // From the program's arrays and scalars to formulas.
 
+#include <iterator>
 #include <pleat/constants/pinned.hpp>
 
 namespace pleat::detail {
@@ -44,6 +45,7 @@ concept Arguments = (Argument<Xs> && ...) && (Expression<Xs> || ...);
 
 template <class R>
 concept ExpressionRange = requires(R& range) {
+  { std::ranges::begin(range) } -> std::forward_iterator;
   std::ranges::end(range);
   { *std::ranges::begin(range) } -> Expression;
 };

@@ -25,6 +25,7 @@ auto unfilled_like(const E& e) {
 template <ExpressionRange R>
 auto unfilled_like(const R& range) {
   std::vector<Tensor<ValueOf<PartOf<const R>>, PartOf<const R>::rank>> all;
+  all.reserve(static_cast<std::size_t>(std::ranges::distance(range)));
   for (const auto& e : range) all.push_back(unfilled_like(e));
   return all;
 }
@@ -52,7 +53,7 @@ auto evaluated_together(const Xs&... xs) {
 }  // namespace detail
 
 template <Expression E>
-Tensor<detail::ValueOf<E>, detail::rank_of<E>> eval(const E& e) {
+Tensor<detail::ValueOf<E>, E::rank> eval(const E& e) {
   return e;
 }
 

@@ -27,6 +27,7 @@ auto for_each_input(const X& x, const Make& make) {
     return make(x);
   } else {
     std::vector<decltype(make(*std::ranges::begin(x)))> all;
+    all.reserve(static_cast<std::size_t>(std::ranges::distance(x)));
     for (const auto& e : x) all.push_back(make(e));
     return all;
   }

@@ -56,7 +56,7 @@ auto moved_by_known(E&& e, Arguments... arguments) {
 template <class Rule, Expression E, class... Arguments>
 auto moved_by(E&& e, Arguments... arguments) {
   constexpr std::size_t from = rank_of<E>;
-  constexpr auto to = static_cast<std::size_t>(static_cast<int>(from) + Rule::added_axes);
+  constexpr auto to = static_cast<std::size_t>(Index{from} + Rule::added_axes);
   static_assert(from >= Rule::least_rank, "pleat: the expression has too few axes for this move");
   if constexpr (from < Rule::least_rank) {
     return e;

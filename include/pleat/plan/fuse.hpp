@@ -85,8 +85,9 @@ auto state_of(F callable) {
 template <class Fn, class T, class Known, std::size_t N, class FnState, class... Fs>
 auto graft(const Shape<N>& sizes, const FnState& state, Fs&&... arguments) {
   using Reads = decltype(detail::concat_operands(std::forward<Fs>(arguments).operands...));
+  auto scalars = detail::concat_scalars(arguments.scalars..., state);
   return FormulaWith<Apply<Fn, T, TermOf<Fs>...>, N, Known, TallyOf<(TallyIn<Fs>::counts + ...)>,
-                     Reads>(sizes, detail::concat_scalars(arguments.scalars..., state),
+                     Reads>(sizes, std::move(scalars),
                             detail::concat_operands(std::forward<Fs>(arguments).operands...));
 }
 

@@ -53,8 +53,9 @@ struct ReshapeOperand {
 template <class Known = NoFacts, class F, std::size_t N, class Change>
 auto with_operands(F&& formula, const Shape<N>& sizes, const Change& change) {
   using Reads = decltype(hana::transform(std::forward<F>(formula).operands, change));
+  auto scalars = formula.scalars;
   return FormulaWith<TermOf<F>, N, Known, TallyIn<F>, Reads>(
-      sizes, formula.scalars, hana::transform(std::forward<F>(formula).operands, change));
+      sizes, std::move(scalars), hana::transform(std::forward<F>(formula).operands, change));
 }
 
 /// A derivative is taken before the move, where each element occurs once.
