@@ -21,6 +21,7 @@ auto index_select(const E& e, detail::AnyInteger dim, const Indices& indices) {
         "pleat: the indices must be integers");
     using T = detail::ValueOf<E>;
     std::vector<Index> list;
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): the range may have no size.
     for (const detail::AnyInteger index : indices) list.push_back(index);
     return detail::read_stage<T, E::rank, detail::moving<E::rank>, E>(
         detail::nodes::index_select(detail::node_as<T>(e), dim, list));
