@@ -31,6 +31,7 @@ auto joined_range(Join join, Index dim, R& range) {
   using Part = PartOf<R>;
   static_assert(Part::rank + Added >= 1, "pleat: cat needs at least one axis");
   std::vector<Handle> parts;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): the range may have no size.
   for (const auto& part : range) parts.push_back(node_as<ValueOf<Part>>(part));
   return read_node<ValueOf<Part>, Part::rank + Added, TraceOf<Part>>(join(parts, dim));
 }
