@@ -77,6 +77,8 @@ pleat_sources = files(
   'stages/together.cpp',
   'support/buffer.cpp',
   'support/caches.cpp',
+  'support/cpu_quota.cpp',
+  'support/fork.cpp',
   'support/identity.cpp',
   'support/target.cpp',
   'support/text.cpp',

@@ -25,7 +25,7 @@ program_sources = files(
   'programs/windows.cpp',
 )
 
-thread_sources = support_sources + files('faults.cpp', 'steering.cpp', 'threads.cpp')
+thread_sources = support_sources + files('faults.cpp', 'process.cpp', 'steering.cpp', 'threads.cpp')
 
 # The core touches every kernel and stage, and is what each toolchain runs.
 core_sources = thread_sources + files(

@@ -54,7 +54,7 @@ part_tsan() {
   LDFLAGS="-shared-libsan -Wl,-rpath,$clang_runtime" variant tsan -Db_sanitize=thread -Db_lundef=false \
     -Doptimization=1 -Dstatic_dispatch=true -- tests/pleat-thread-tests
   # Archer, which comes with libomp, tells TSan of OpenMP's barriers. It allocates as it does so.
-  OMP_TOOL_LIBRARIES=/usr/lib/llvm-19/lib/libarcher.so TSAN_OPTIONS='ignore_noninstrumented_modules=1 halt_on_error=1' \
+  OMP_TOOL_LIBRARIES=/usr/lib/llvm-19/lib/libarcher.so TSAN_OPTIONS='ignore_noninstrumented_modules=1 halt_on_error=1 die_after_fork=0' \
     run_chosen "$build/tsan/tests/pleat-thread-tests" 'steering/*without_allocating'
 }
 

@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
+#include <cstdlib>
+#include <exception>
 #include <pleat/core/error.hpp>
 
+#include "support/cpu_quota.hpp"
+#include "support/fork.hpp"
 #include "support/target.hpp"
 
 #ifdef _OPENMP
@@ -13,8 +18,20 @@
 namespace pleat {
 namespace {
 
-/// 0 stands for OpenMP's default.
+/// 0 stands for the default.
 std::atomic<int> requested_threads{0};
+
+#ifdef _OPENMP
+/// OpenMP counts the cores, and knows of no quota. A count that the program gave it stands.
+int default_threads() {
+  static const int cores = omp_get_num_procs();
+  static const int usable = std::getenv("OMP_NUM_THREADS") != nullptr
+                                ? cores
+                                : std::min(cores, detail::cpu_quota().value_or(cores));
+  const int count = omp_get_max_threads();
+  return count == cores ? usable : count;
+}
+#endif
 
 }  // namespace
 
@@ -26,7 +43,7 @@ void set_num_threads(int count) {
 int num_threads() {
 #ifdef _OPENMP
   const int requested = requested_threads.load(std::memory_order_relaxed);
-  return requested == 0 ? omp_get_max_threads() : requested;
+  return requested == 0 ? default_threads() : requested;
 #else
   return 1;
 #endif
@@ -42,6 +59,61 @@ void check_thread_count(const char* operation, const char* name, int count) {
 }
 
 #ifdef _OPENMP
+namespace {
+
+/// GCC's OpenMP ends the threads that a team leaves out, and makes them anew for the next. So a
+/// team shrinks only when `num_threads` changes, and its spare threads do nothing.
+int team_size(int threads) {
+  thread_local int usual = 0;
+  thread_local int size = 0;
+  if (const int now = num_threads(); now != usual) size = usual = now;
+  size = std::max(size, threads);
+  return size;
+}
+
+/// The tasks of one `parallel_for`, and what each thread takes over from the caller.
+class SharedTasks {
+ public:
+  SharedTasks(int threads, Index count, FunctionRef<void(std::size_t, Index)> task)
+      : task_(task), count_(count), run_(std::max<Index>(1, count / (Index{8} * threads))) {
+    std::fegetenv(&floating_point_);
+  }
+
+  void take_part(std::size_t thread) noexcept {
+    const LevelScope scope(level_);
+    // The program's own parallel regions use these threads too.
+    std::fenv_t own;
+    std::fegetenv(&own);
+    std::fesetenv(&floating_point_);
+    try {
+      for (Index first = 0; (first = next_.fetch_add(run_)) < count_;) {
+        const Index end = std::min(first + run_, count_);
+        for (Index index = first; index != end && !has_failed_; ++index) task_(thread, index);
+      }
+    } catch (...) {
+      if (!has_failed_.exchange(true)) failure_ = std::current_exception();
+    }
+    std::fesetenv(&own);
+  }
+
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  FunctionRef<void(std::size_t, Index)> task_;
+  Index count_;
+  /// Long runs keep each thread's memory in order; several runs a thread even out the load.
+  Index run_;
+  std::size_t level_ = current_level();
+  std::fenv_t floating_point_{};
+  std::atomic<Index> next_{0};
+  std::atomic<bool> has_failed_{false};
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
 bool in_parallel() { return omp_in_parallel() != 0; }
 bool has_threads() { return true; }
 #else
@@ -53,15 +125,14 @@ void parallel_for([[maybe_unused]] int threads, Index count,
                   FunctionRef<void(std::size_t, Index)> task) {
 #ifdef _OPENMP
   if (threads > 1 && count > 1) {
-    const std::size_t level = current_level();
-    // Long runs keep each thread's memory in order; several runs a thread even out the load.
-    [[maybe_unused]] const Index run = std::max<Index>(1, count / (Index{8} * threads));
-#pragma omp parallel for num_threads(threads) schedule(dynamic, run)
-    for (Index index = 0; index < count; ++index) {
-      const LevelScope scope(level);
-      task(static_cast<std::size_t>(omp_get_thread_num()), index);
-    }
-    return;
+    SharedTasks tasks(threads, count, task);
+    [[maybe_unused]] const int size = team_size(threads);
+    on_team_leader([&] {
+#pragma omp parallel num_threads(size)
+      if (const int thread = omp_get_thread_num(); thread < threads)
+        tasks.take_part(static_cast<std::size_t>(thread));
+    });
+    return tasks.rethrow_failure();
   }
 #endif
   for (Index index = 0; index != count; ++index) task(0, index);
