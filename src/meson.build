@@ -78,6 +78,7 @@ pleat_sources = files(
   'support/buffer.cpp',
   'support/caches.cpp',
   'support/cpu_quota.cpp',
+  'support/fitting.cpp',
   'support/fork.cpp',
   'support/identity.cpp',
   'support/target.cpp',

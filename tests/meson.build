@@ -48,6 +48,7 @@ test_sources = files(
   'hostile_numbers.cpp',
   'known_extents.cpp',
   'promises.cpp',
+  'scalars.cpp',
   'whole_programs.cpp',
   'oracle/inexact_types.cpp',
   'oracle/integer_types.cpp',

@@ -38,6 +38,11 @@ check_headers_for() {
 part_headers() { check_headers_for alone misuse; }
 part_warnings() { check_headers_for warnings macros; }
 
+part_neighbours() {
+  need libx11-dev:X11/Xlib.h libncurses-dev:term.h
+  check_headers_for neighbours
+}
+
 # Compiles the manual of the tree `$1` against the present headers.
 compile_manual_of() {
   python3 "$1/tests/manual.py" --all clang++-19 -stdlib=libc++ -I"$root/include" \

@@ -4,6 +4,8 @@
 #error "pleat: compile with -std=c++20 or later"
 #endif
 
+#include <pleat/core/hide_macros.inl>
+// Macros of other headers cannot reach what follows.
 #include <pleat/array/borrow.hpp>
 #include <pleat/array/lazy.hpp>
 #include <pleat/core/threads.hpp>
@@ -20,3 +22,6 @@
 #include <pleat/ops/prepare.hpp>
 #include <pleat/ops/static_plan.hpp>
 #include <pleat/ops/vector_map.hpp>
+
+// The program has its macros again.
+#include <pleat/core/restore_macros.inl>

@@ -93,6 +93,20 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(an_export_outlives_its_tensor_and_leaks_nothing, M
   BOOST_TEST((pl::from_dlpack<float, 2>(pl::to_dlpack<Managed>(seq(0, 3))).size(1) == 3));
 }
 
+BOOST_AUTO_TEST_CASE(a_gpus_memory_that_the_cpu_can_read_is_accepted) {
+  for (const DLDeviceType device : {kDLCUDAHost, kDLROCMHost, kDLCUDAManaged}) {
+    Foreign<DLManagedTensor> foreign;
+    foreign.managed.dl_tensor.device.device_type = device;
+    BOOST_TEST((pl::from_dlpack<float, 2>(&foreign.managed)(1, 2) == 6));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_empty_export_has_no_data) {
+  DLManagedTensor* const managed = pl::to_dlpack(seq(2, 3).narrow(1, 1, 0));
+  BOOST_TEST(managed->dl_tensor.data == nullptr);
+  managed->deleter(managed);
+}
+
 #ifdef DLPACK_MAJOR_VERSION
 BOOST_AUTO_TEST_CASE(versions_and_the_read_only_flag_are_heeded) {
   const pl::Tensor constant = seq(3);

@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent.parent
 HEADERS = sorted(ROOT.glob("include/pleat/**/*.hpp"))
+DOCUMENTATION = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
 GCC = ["g++", "-std=c++20"]
 CLANG = ["clang++-19", "-std=c++20"]
 # The only library here that has <mdspan>.
@@ -83,6 +84,41 @@ def macros():
     return faults
 
 
+# Qt's keywords stand for its headers.
+NEIGHBOURS = """
+#include <X11/Xlib.h>
+#include <X11/Xutil.h>
+#include <complex.h>
+#include <curses.h>
+#include <sys/param.h>
+#include <sys/sysmacros.h>
+#include <term.h>
+#include <termios.h>
+#define signals public
+#define slots
+#define emit
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) > (b) ? (a) : (b))
+using namespace std;
+"""
+
+
+def neighbours():
+    """The headers compile after others whose macros have common names, and leave those alone."""
+    entries = [ROOT / "include/pleat/pleat.hpp", *ROOT.glob("include/pleat/fft.hpp")]
+    entries += [h for h in HEADERS if h.parent.name == "interop" and h.name in DOCUMENTATION]
+    ours = "".join(including(h) for h in entries if compiler_for(h) is GCC)
+    compiler = ["g++", "-std=gnu++20", "-xc++", "-"]
+    before, after = (
+        set(run(compiler + ["-E", "-dM"], NEIGHBOURS + more).stdout.splitlines())
+        for more in ("", ours)
+    )
+    assert "#define Complex 0" in before
+    faults = "".join(f"lost: {line}\n" for line in before - after if "#define _" not in line)
+    use = "pleat::Tensor<float, 1> f(const pleat::Tensor<float, 1>& x) { return clamp(x, x, x); }"
+    return faults + fault_of((compiler + ["-fsyntax-only"], NEIGHBOURS + ours + use))
+
+
 MISUSES = [
     ("std", "as_span(Matrix());", "temporary Tensor"),
     ("std", "as_span(a + 1);", "use eval"),
@@ -90,6 +126,8 @@ MISUSES = [
     ("npy", 'save_npy("a", cast<bfloat16>(a));', "no bfloat16"),
     ("dlpack", "auto* p = to_dlpack(std::as_const(a));", "read-only"),
     ("eigen", "borrow(Eigen::MatrixXf(2, 2));", "temporary Eigen matrix"),
+    ("eigen", "borrow(Eigen::Ref<const Eigen::MatrixXf>(as_eigen(a) * 2));", "would dangle"),
+    ("eigen", "borrow(Eigen::Ref<const Eigen::VectorXf>(as_eigen(a).col(0)));", "would dangle"),
     ("eigen", "borrow(as_eigen(a) * 2);", "evaluate it first"),
     ("eigen", "as_eigen(a.unsqueeze(0));", "rank 1 or 2"),
     ("eigen_tensor", "borrow(Eigen::Tensor<float, 1>(2));", "temporary Eigen tensor"),
@@ -109,6 +147,6 @@ def misuse():
     return faults
 
 
-CHECKS = {"alone": alone, "misuse": misuse, "warnings": warnings, "macros": macros}
+CHECKS = {check.__name__: check for check in (alone, misuse, warnings, macros, neighbours)}
 assert HEADERS and sys.argv[1:]
 sys.exit("".join(CHECKS[name]() for name in sys.argv[1:]) or 0)

@@ -4,6 +4,7 @@
 
 #include <pleat/array/access.hpp>
 #include <pleat/constants/shapes.hpp>
+#include <pleat/core/fitting.hpp>
 #include <pleat/geometry/broadcast.hpp>
 #include <pleat/plan/fuse.hpp>
 
@@ -58,6 +59,17 @@ decltype(auto) as(X&& x) {
     return detail::formula_of(std::forward<X>(x));
   } else {
     return detail::pointwise<fn::Cast, T>(no_state, detail::formula_of(std::forward<X>(x)));
+  }
+}
+
+/// For an argument whose own value may become an element of `T`: a scalar is `fitted`.
+template <class T, Argument X>
+[[gnu::always_inline]] inline decltype(auto) storable(const char* operation, X&& x,
+                                                      Fit harmless = Fit::within) {
+  if constexpr (Scalar<X>) {
+    return fitted<T, std::remove_cvref_t<X>>(operation, x, harmless);
+  } else {
+    return std::forward<X>(x);
   }
 }
 

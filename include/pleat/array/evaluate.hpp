@@ -68,7 +68,7 @@ template <class T, std::size_t N, class X>
 void assign_to(const Strided<T, N>& destination, const X& value) {
   if constexpr (check_assignable<T, N, X>()) {
     using F = FormulaAs<T, X>;
-    const F& formula = detail::as<T>(value);
+    const F& formula = detail::as<T>(detail::storable<T>("assign", value));
     if constexpr (Small<F> && F::rank == N) {
       constexpr auto layout = row_major_layout(extents_of<F>);
       if (has_layout(destination, layout))
@@ -97,7 +97,7 @@ template <auto Layout, class T, class X, class Leaf>
 [[gnu::always_inline]] inline void assign_to_known(T* data, const X& value, const Leaf& leaf) {
   if constexpr (!check_known_assignable<Layout, T, X>()) {
   } else if constexpr (inlines_at<Layout, FormulaAs<T, X>>()) {
-    detail::assign_inlined<Layout>(data, detail::as<T>(value));
+    detail::assign_inlined<Layout>(data, detail::as<T>(detail::storable<T>("assign", value)));
   } else {
     detail::assign_to(leaf(), value);
   }
@@ -106,7 +106,8 @@ template <auto Layout, class T, class X, class Leaf>
 /// The output points into `destination`.
 template <class T, std::size_t N, class X>
 Output output_of(const Strided<T, N>& destination, const X& value) {
-  return {destination.memory(), &destination.owner, final_node_of(detail::as<T>(value))};
+  return {destination.memory(), &destination.owner,
+          final_node_of(detail::as<T>(detail::storable<T>("assign", value)))};
 }
 
 template <class F>

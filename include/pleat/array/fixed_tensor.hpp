@@ -28,7 +28,7 @@ class FixedTensor : public ExpressionBase<FixedTensor<T, Sizes...>> {
     static_assert(sizeof...(Values) == count,
                   "pleat: a FixedTensor needs one value for each element");
     std::size_t next = 0;
-    ((values_[next++] = detail::convert_value<T>(values)), ...);
+    ((values_[next++] = detail::fitted<T>("FixedTensor", values)), ...);
   }
 
   /// Broadcasts `value`.

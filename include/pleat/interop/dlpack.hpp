@@ -2,6 +2,8 @@
 
 // DLPack, both ways, with ownership. `DLManagedTensorVersioned` needs DLPack 1.0.
 
+#include <pleat/core/hide_macros.inl>
+// Macros of other headers cannot reach what follows.
 #include <dlpack/dlpack.h>
 
 #include <algorithm>
@@ -45,10 +47,10 @@ constexpr DLDataType dlpack_type() {
 inline void check_dlpack(const DLTensor& tensor, DLDataType type, std::size_t rank) {
   constexpr const char* name = "from_dlpack";
   const DLDataType given = tensor.dtype;
-  if (tensor.device.device_type != kDLCPU) {
-    fail(name, {"the tensor is on device type ", static_cast<int>(tensor.device.device_type),
-                ", not on the CPU"});
-  }
+  const DLDeviceType device = tensor.device.device_type;
+  if (device != kDLCPU && device != kDLCUDAHost && device != kDLROCMHost &&
+      device != kDLCUDAManaged)
+    fail(name, {"the tensor is on device type ", static_cast<int>(device), ", not on the CPU"});
   if (given.lanes != 1) fail(name, {"each element has ", given.lanes, " lanes, not 1"});
   if (given.code >= dlpack_kinds.size())
     fail(name, {"the tensor has type code ", given.code, ", which pleat has no type for"});
@@ -131,7 +133,7 @@ template <detail::ManagedDlpack Managed = DLManagedTensor, Expression E>
                   "to_dlpack<DLManagedTensorVersioned>, or clone");
     auto* const held = new Export{detail::Access::leaf(source)};
     Managed& managed = held->managed;
-    managed.dl_tensor = {.data = const_cast<T*>(held->memory.data),
+    managed.dl_tensor = {.data = source.numel() == 0 ? nullptr : const_cast<T*>(held->memory.data),
                          .device = {kDLCPU, 0},
                          .ndim = detail::rank_of<E>,
                          .dtype = detail::dlpack_type<T>(),
@@ -151,3 +153,6 @@ template <detail::ManagedDlpack Managed = DLManagedTensor, Expression E>
 }
 
 }  // namespace pleat
+
+// The program has its macros again.
+#include <pleat/core/restore_macros.inl>

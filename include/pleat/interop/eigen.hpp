@@ -2,6 +2,8 @@
 
 // Eigen's matrices, arrays, maps and blocks, both ways.
 
+#include <pleat/core/hide_macros.inl>
+// Macros of other headers cannot reach what follows.
 #include <Eigen/Core>
 #include <pleat/interop/lending.hpp>
 
@@ -14,14 +16,21 @@ void accept_dense(const Eigen::DenseBase<Derived>&);
 template <class M>
 concept EigenDense = requires(M& m) { detail::accept_dense(m); };
 
+/// Such a `Ref` may hold the values of an expression, or a copy in another layout.
+template <class Plain, int Options, class Stride>
+void accept_const_ref(const Eigen::Ref<const Plain, Options, Stride>&);
+
+template <class M>
+concept MayOwnMemory = std::is_base_of_v<Eigen::PlainObjectBase<M>, M> ||
+                       requires(M& m) { detail::accept_const_ref(m); };
+
 template <class M>
 auto borrow_eigen(M&& source) {
   using Plain = std::remove_cvref_t<M>;
   constexpr bool in_memory = (Plain::Flags & Eigen::DirectAccessBit) != 0;
   static_assert(in_memory, "pleat: this Eigen expression has no memory to view; evaluate it first");
-  static_assert(
-      std::is_lvalue_reference_v<M> || !std::is_base_of_v<Eigen::PlainObjectBase<Plain>, Plain>,
-      "pleat: a view of a temporary Eigen matrix would dangle");
+  static_assert(std::is_lvalue_reference_v<M> || !MayOwnMemory<Plain>,
+                "pleat: a view of a temporary Eigen matrix or Ref<const> would dangle");
   if constexpr (in_memory && Plain::IsVectorAtCompileTime) {
     return pleat::borrow(source.data(), {source.size()}, {source.innerStride()});
   } else if constexpr (in_memory) {
@@ -100,3 +109,6 @@ auto as_eigen(E&& source) {
 }
 
 }  // namespace pleat
+
+// The program has its macros again.
+#include <pleat/core/restore_macros.inl>

@@ -2,6 +2,8 @@
 
 // The tensors of Eigen's unsupported Tensor module, both ways.
 
+#include <pleat/core/hide_macros.inl>
+// Macros of other headers cannot reach what follows.
 #include <pleat/interop/lending.hpp>
 #include <unsupported/Eigen/CXX11/Tensor>
 
@@ -68,3 +70,6 @@ auto as_eigen_tensor(E&& source) {
 }
 
 }  // namespace pleat
+
+// The program has its macros again.
+#include <pleat/core/restore_macros.inl>

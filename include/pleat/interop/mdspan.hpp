@@ -2,6 +2,8 @@
 
 // `std::mdspan`, both ways. It needs C++23.
 
+#include <pleat/core/hide_macros.inl>
+// Macros of other headers cannot reach what follows.
 #include <mdspan>
 #include <pleat/interop/lending.hpp>
 
@@ -74,3 +76,6 @@ auto as_mdspan(E&& source) {
 }
 
 }  // namespace pleat
+
+// The program has its macros again.
+#include <pleat/core/restore_macros.inl>

@@ -2,6 +2,8 @@
 
 // NumPy's `.npy` files.
 
+#include <pleat/core/hide_macros.inl>
+// Macros of other headers cannot reach what follows.
 #include <algorithm>
 #include <pleat/interop/npy_file.hpp>
 #include <pleat/pleat.hpp>
@@ -37,3 +39,6 @@ void save_npy(const std::filesystem::path& path, const E& e) {
 }
 
 }  // namespace pleat
+
+// The program has its macros again.
+#include <pleat/core/restore_macros.inl>

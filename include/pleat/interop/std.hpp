@@ -2,6 +2,8 @@
 
 // The standard containers. `borrow` already views a span, a vector or an array.
 
+#include <pleat/core/hide_macros.inl>
+// Macros of other headers cannot reach what follows.
 #include <pleat/interop/lending.hpp>
 #include <span>
 #include <vector>
@@ -45,3 +47,6 @@ View<T, 1> adopt(std::vector<T, Allocator>&& values) {
 }
 
 }  // namespace pleat
+
+// The program has its macros again.
+#include <pleat/core/restore_macros.inl>

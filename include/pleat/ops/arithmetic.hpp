@@ -36,6 +36,22 @@ auto ordering(Xs&&... xs) {
   }
 }
 
+/// `Fn` picks one of two. A scalar beyond the range on the side `never_picked` is no fault.
+template <class Fn, class A, class B>
+auto extreme(Fit never_picked, A&& a, B&& b) {
+  using T = Common<A, B>;
+  return ordering<Fn>(storable<T>(Fn::name, std::forward<A>(a), never_picked),
+                      storable<T>(Fn::name, std::forward<B>(b), never_picked));
+}
+
+template <class E, class Low, class High>
+auto clamped(E&& e, Low&& low, High&& high) {
+  using T = Common<E, Low, High>;
+  return ordering<fn::Clamp>(std::forward<E>(e),
+                             storable<T>("clamp", std::forward<Low>(low), Fit::below),
+                             storable<T>("clamp", std::forward<High>(high), Fit::above));
+}
+
 template <class Fn, class... Xs>
 auto bitwise(Xs&&... xs) {
   using T = Common<Xs...>;
@@ -189,25 +205,33 @@ auto where(C&& condition, A&& yes, B&& no) {
   using T = detail::Common<A, B>;
   return detail::pointwise<detail::fn::Where, T>(
       detail::no_state, detail::as<bool>(std::forward<C>(condition)),
-      detail::as<T>(std::forward<A>(yes)), detail::as<T>(std::forward<B>(no)));
+      detail::as<T>(detail::storable<T>("where", std::forward<A>(yes))),
+      detail::as<T>(detail::storable<T>("where", std::forward<B>(no))));
 }
 
 template <class A, class B>
   requires detail::Arguments<A, B>
 auto minimum(A&& a, B&& b) {
-  return detail::ordering<detail::fn::Minimum>(std::forward<A>(a), std::forward<B>(b));
+  return detail::extreme<detail::fn::Minimum>(detail::Fit::above, std::forward<A>(a),
+                                              std::forward<B>(b));
 }
 
 template <class A, class B>
   requires detail::Arguments<A, B>
 auto maximum(A&& a, B&& b) {
-  return detail::ordering<detail::fn::Maximum>(std::forward<A>(a), std::forward<B>(b));
+  return detail::extreme<detail::fn::Maximum>(detail::Fit::below, std::forward<A>(a),
+                                              std::forward<B>(b));
 }
 
 template <Expression E, detail::Argument Low, detail::Argument High>
 auto clamp(E&& e, Low&& low, High&& high) {
-  return detail::ordering<detail::fn::Clamp>(std::forward<E>(e), std::forward<Low>(low),
-                                             std::forward<High>(high));
+  return detail::clamped(std::forward<E>(e), std::forward<Low>(low), std::forward<High>(high));
+}
+
+/// Three of one type would otherwise choose `std::clamp`, wherever that is visible.
+template <Expression E>
+auto clamp(const E& e, const E& low, const E& high) {
+  return detail::clamped(e, low, high);
 }
 
 template <Expression E>
@@ -215,7 +239,7 @@ auto relu(E&& e) {
   return detail::ordering<detail::fn::Relu>(std::forward<E>(e));
 }
 
-/// Applies the user's scalar function inside the loop. It must be pure and must not throw.
+/// Applies the user's scalar function inside the loop. It must be pure, but may throw.
 template <class F, Expression... Es>
   requires(sizeof...(Es) > 0 && std::invocable<const F&, detail::ValueOf<Es>...>)
 auto map(F function, Es&&... es) {

@@ -30,6 +30,25 @@ auto full(const detail::IndexTuple<Is...>& sizes, T value) {
   return detail::with_extents<detail::checked_sizes<Is...>()>(full(detail::to_shape(sizes), value));
 }
 
+// With `T` named, a value of another type must fit it.
+template <Element T, std::size_t N = 0, Element Value>
+  requires(!std::same_as<Value, T>)
+auto full(const Shape<N>& sizes, Value value) {
+  return full(sizes, detail::fitted<T>("full", value));
+}
+
+template <Element T, std::size_t N, Element Value>
+  requires(!std::same_as<Value, T>)
+auto full(const detail::BracedList<N>& sizes, Value value) {
+  return full(sizes, detail::fitted<T>("full", value));
+}
+
+template <Element T, detail::IndexArgument... Is, Element Value>
+  requires(!std::same_as<Value, T>)
+auto full(const detail::IndexTuple<Is...>& sizes, Value value) {
+  return full(sizes, detail::fitted<T>("full", value));
+}
+
 template <Element T = float, std::size_t N = 0>
 auto zeros(const Shape<N>& sizes) {
   return detail::filled_with("zeros", sizes, T(0));

@@ -78,6 +78,10 @@ template <class A, class B>
 auto pow(A&& base, B&& exponent) {
   using T = detail::Common<A, B>;
   static_assert(!detail::Boolean<T>, "pleat: pow needs numbers, not bools");
+  if constexpr (detail::Integer<T> && detail::Scalar<B>) {
+    // A base may wrap, as a product does, but an exponent that wrapped would give another power.
+    if (exponent > 0) detail::fitted<T>("pow", exponent);
+  }
   if constexpr (detail::Integer<T> && std::signed_integral<std::remove_cvref_t<B>>) {
     detail::require_at_least("pow", "the exponent of an integer", exponent, 0);
   }

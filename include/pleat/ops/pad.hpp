@@ -16,7 +16,7 @@ class PaddingOf {
  public:
   explicit PaddingOf(border mode) : mode_(mode) {}
   template <Element Value>
-  explicit PaddingOf(Value value) : value_(convert_value<T>(value)), has_value_(true) {}
+  explicit PaddingOf(Value value) : value_(fitted<T>("padding", value)), has_value_(true) {}
 
   operator Padding() const { return {has_value_ ? &value_ : nullptr, mode_}; }
 

@@ -44,7 +44,8 @@ auto assignment_of(D& destination, const X& value) {
   static_assert(!Outlives || !FixedArray<D>,
                 "pleat: a prepared assignment cannot keep a FixedTensor alive; use borrow");
   if constexpr (check_known_assignable<known_layout<D>(), T, X>()) {
-    return Assignment{Access::leaf(destination), final_node_of(as<T>(value))};
+    return Assignment{Access::leaf(destination),
+                      final_node_of(as<T>(storable<T>("assign", value)))};
   } else {
     return Assignment{Access::leaf(destination), Handle()};
   }
