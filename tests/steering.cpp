@@ -201,7 +201,7 @@ BOOST_AUTO_TEST_CASE(explain_gives_the_statement_and_the_reasons) {
   const Tensor x = seq(600, 1000);
   const pl::Explanation plan = pl::explain(relu(pl::pad(x, 0, 1, 1) * 2 - x.mean()).cumsum(1));
   for (const char* words :
-       {"out = relu((in0 * scalar) - (in1 / scalar))", "out += in0", "  vector",
+       {"out = relu((in0 * scalar) - in1)", "out = in0 / scalar", "out += in0", "  vector",
         "borders are filled apart: 2000 cells", "stored as it would be computed more than once",
         "lane by lane, as each sum waits", "bytes moved"}) {
     BOOST_TEST(has(plan.text, words), words << " in " << plan);

@@ -66,6 +66,13 @@ void read_box(const MemoryRef& destination, const Handle& value, Extents origin)
   });
 }
 
+void read_formula(void* element, const FormulaRef& value, Extents index) {
+  if (read_directly(element, value, index)) return;
+  static constexpr Axes ones = filled<max_axes>(1);
+  read_box({element, value.arithmetic->type.bytes, Extents(ones).first(index.size()), ones.data()},
+           nodes::map(value), index);
+}
+
 Explanation explain_outputs(std::span<const Output> outputs, const Hints& hints) {
   Explanation result = explain_nothing();
   with_pipeline([&](Pipeline& pipeline) {

@@ -10,4 +10,7 @@ namespace pleat::detail {
 /// they are not or if anything may overlap. The destination is not empty.
 bool assign_directly(const MemoryRef& destination, const FormulaRef& value);
 
+/// The same for one element.
+bool read_directly(void* element, const FormulaRef& value, Extents index);
+
 }  // namespace pleat::detail

@@ -78,7 +78,8 @@ Explanation explain_constant_nest(const NestSummary& nest) {
       elements[k] *= loop[k + 1] == 0 ? 1 : loop[0];
   }
   for (const Index count : elements) result.bytes_moved += count * nest.element_bytes;
-  const std::string formula = describe_formula(nest.tokens, nullptr);
+  const Kernel kernel{.loops = {}, .tokens = nest.tokens, .operands = nest.operands};
+  const std::string formula = describe_formula({Work::map, &kernel});
   result.text += margin + formula + describe_lanes(nest.lanes, nest.scalar_function) + '\n';
   result.graphviz = "digraph plan {\n  s0 [label=\"inlined\\n" + formula + "\", shape=box];\n}\n";
   return result;

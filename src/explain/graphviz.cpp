@@ -12,10 +12,8 @@ std::string graphviz_of(const Schedule& schedule) {
   for (const Entry* entry : schedule.order) {
     const Stage& stage = *entry->stage;
     std::string label = join_phrases({stage.name, " ", stage.sizes});
-    if (stage.body != nullptr && stage.body->operation.kernel != nullptr) {
-      const Operation& operation = stage.body->operation;
-      label += "\\n" + describe_formula(operation.kernel->tokens, operation.reducer);
-    }
+    if (stage.body != nullptr && stage.body->operation.work != Work::copy)
+      label += "\\n" + describe_formula(stage.body->operation);
     if (entry->reason != nullptr) label += join_phrases({"\\nstored, as ", entry->reason});
     dot += join_phrases({"  s", entry->place, " [label=\"", label.c_str(), "\"",
                          entry->reason != nullptr ? ", shape=cylinder" : "", "];\n"});

@@ -102,6 +102,33 @@ Handle through_reduce(const Handle& y, const Handle& g) {
   return multiply(divide(each, summed_to(wins, kept)), wins);
 }
 
+Handle through_summary(const Handle& y, const Handle& g) {
+  const Handle& x = y->inputs[0];
+  const StatisticChoice choice = y->parameters_as<StatisticChoice>()[0];
+  const auto statistic = static_cast<Statistic>(choice.statistic);
+  const Dims kept = collapse(x->sizes, y->axes);
+  const Handle each = nodes::reshape(gradient_name, g, kept);
+  const double count = static_cast<double>(volume(x->sizes)) / static_cast<double>(volume(kept));
+  if (statistic == Statistic::mean)
+    return nodes::broadcast(divide(each, number(g, count)), x->sizes);
+  // The second mean takes out the rounding of the first.
+  const Handle rough =
+      subtract(x, nodes::summarize(gradient_name, x, Statistic::mean, y->axes, kept));
+  const Handle deviations = subtract(rough, divide(summed_to(rough, kept), number(g, count)));
+  const double freedom = std::max(count - std::bit_cast<double>(choice.correction), 0.0);
+  if (statistic == Statistic::variance)
+    return multiply(deviations, divide(each, number(g, freedom / 2)));
+  // Constant data has no deviations, which then divide by anything but 0.
+  const Handle spread = nodes::reshape(gradient_name, y, kept);
+  const Handle zero = number(g, 0);
+  return multiply(divide(deviations, choose(spread, spread, number(g, 1))),
+                  choose(spread, divide(each, number(g, freedom)), zero));
+}
+
+Handle through_softmax(const Handle& y, const Handle& g) {
+  return multiply(y, subtract(g, summed_to(multiply(g, y), collapse(y->sizes, y->axes))));
+}
+
 Handle through_merge(const Handle& y, const Handle& g) {
   const WindowAxes axes = y->parameters_as<WindowAxis>();
   const Handle zero = number(g, 0);
@@ -148,6 +175,10 @@ Handle adjoint(const Handle& node, const Handle& g, std::size_t input) {
       return through_reduce(node, g);
     case NodeKind::merge:
       return through_merge(node, g);
+    case NodeKind::summary:
+      return through_summary(node, g);
+    case NodeKind::softmax:
+      return input == 0 ? nullptr : through_softmax(node, g);
     case NodeKind::cumsum:
       return through_cumsum(*node, g);
     case NodeKind::gather:
@@ -163,7 +194,6 @@ Handle adjoint(const Handle& node, const Handle& g, std::size_t input) {
       return through_slopes(*node, g, input);
     case NodeKind::memory:
     case NodeKind::constant:
-    case NodeKind::locate:
     case NodeKind::arange:
     case NodeKind::detach:
       break;
@@ -182,6 +212,17 @@ Handle pull_partial(const Partial& partial, const Handle& map, const Handle& cot
   }
   return nodes::map({partial.arithmetic, map->parameters, &map->owner,
                      std::span(operands).first(count), map->sizes});
+}
+
+Handle nodes::softmax(const Handle& scores, AxisSet axes) {
+  constexpr const char* name = "softmax";
+  const Handle values = detach(scores);
+  const Dims kept = collapse(scores->sizes, axes);
+  const Handle weights =
+      algebra::exp_of_difference(values, reduce(name, values, FoldKind::maximum, axes, kept));
+  const Handle result = divide(weights, reduce(name, weights, FoldKind::sum, axes, kept));
+  return make_node({NodeKind::softmax, scores->type, scores->sizes, FoldKind::none, axes},
+                   std::array{result, scores});
 }
 
 Handle nodes::with_slopes(const Handle& value, std::span<const Handle> inputs,

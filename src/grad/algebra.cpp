@@ -2,7 +2,7 @@
 
 #include <pleat/kernel/compiled.hpp>
 
-#include "loops/reducer.hpp"
+#include "support/element_types.hpp"
 
 namespace pleat::detail {
 namespace algebra {
@@ -16,6 +16,24 @@ struct Addition {
   using Term = Apply<fn::Add, T, Read<T, 0>, Read<T, 1>>;
 
   static Handle pull(const Handle& /*map*/, const Handle& g, std::size_t /*input*/) { return g; }
+};
+
+struct Subtraction {
+  template <class T>
+  using Term = Apply<fn::Subtract, T, Read<T, 0>, Read<T, 1>>;
+
+  static Handle pull(const Handle& /*map*/, const Handle& g, std::size_t input) {
+    return input == 0 ? g : multiply(g, number(g, -1));
+  }
+};
+
+struct ShiftedExponential {
+  template <class T>
+  using Term = Apply<fn::Exp, RealOf<T>, Subtraction::Term<RealOf<T>>>;
+
+  static Handle pull(const Handle& map, const Handle& g, std::size_t input) {
+    return Subtraction::pull(map, multiply(g, map), input);
+  }
 };
 
 struct Multiplication {
@@ -87,27 +105,31 @@ Handle apply_to(std::initializer_list<Handle> inputs) {
   static constexpr std::array by_type{
       arithmetic_in<Function, float>, arithmetic_in<Function, double>,
       arithmetic_in<Function, std::complex<float>>, arithmetic_in<Function, std::complex<double>>};
-  const auto type = static_cast<std::size_t>((*inputs.begin())->type.accumulator);
-  return nodes::apply(by_type[type - static_cast<std::size_t>(Accumulator::float32)](), inputs);
+  const ElementType type = (*inputs.begin())->type;
+  const std::size_t complex = type.encoding == Encoding::complex ? 2 : 0;
+  return nodes::apply(by_type[complex + (type.bytes > (complex == 0 ? 4 : 8) ? 1 : 0)](), inputs);
 }
 
 }  // namespace
 
 Handle number(const Handle& like, double value) {
-  return with_accumulator(like->type.accumulator, [value]<class T>(T) {
+  return with_accumulator(like->type, [value]<class T>(T) {
     const auto converted = convert_value<T>(value);
     return nodes::constant(element_type<T>, &converted, {});
   });
 }
 
 Handle add(const Handle& a, const Handle& b) { return apply_to<Addition>({a, b}); }
-Handle subtract(const Handle& a, const Handle& b) { return add(a, multiply(b, number(b, -1))); }
+Handle subtract(const Handle& a, const Handle& b) { return apply_to<Subtraction>({a, b}); }
+Handle exp_of_difference(const Handle& a, const Handle& b) {
+  return apply_to<ShiftedExponential>({a, b});
+}
 Handle multiply(const Handle& a, const Handle& b) { return apply_to<Multiplication>({a, b}); }
 Handle divide(const Handle& a, const Handle& b) { return apply_to<Division>({a, b}); }
 Handle matches(const Handle& a, const Handle& b) { return apply_to<Match>({a, b}); }
 
 Handle conjugate(const Handle& a) {
-  return a->type.accumulator < Accumulator::complex64 ? a : apply_to<Conjugation>({a});
+  return a->type.encoding != Encoding::complex ? a : apply_to<Conjugation>({a});
 }
 
 Handle choose(const Handle& condition, const Handle& yes, const Handle& no) {

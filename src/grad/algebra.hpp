@@ -14,6 +14,8 @@ Handle add(const Handle& a, const Handle& b);
 Handle subtract(const Handle& a, const Handle& b);
 Handle multiply(const Handle& a, const Handle& b);
 Handle divide(const Handle& a, const Handle& b);
+/// For real numbers.
+Handle exp_of_difference(const Handle& a, const Handle& b);
 Handle conjugate(const Handle& a);
 /// 1 where the two are equal, and 0 elsewhere.
 Handle matches(const Handle& a, const Handle& b);

@@ -6,6 +6,7 @@
 #include "grad/adjoints.hpp"
 #include "grad/algebra.hpp"
 #include "graph/numbering.hpp"
+#include "support/element_types.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -66,9 +67,8 @@ void Differentiation::pull_back(const Handle& result, const Handle& cotangent) {
   }
   for (const Handle& variable : variables_) {
     const Handle& found = cotangents[graph.values.of(variable)];
-    gradients_.push_back(found != nullptr
-                             ? found
-                             : nodes::zeros(type_of(variable->type.accumulator), variable->sizes));
+    gradients_.push_back(
+        found != nullptr ? found : nodes::zeros(accumulator_of(variable->type), variable->sizes));
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "graph/node.hpp"
 
-namespace pleat::detail::nodes {
+namespace pleat::detail {
 namespace {
 
 /// The operands broadcast, so this cannot fail but for its size.
@@ -19,6 +19,10 @@ Dims common_sizes(const Operands& operands, SizesOf sizes_of_each) {
 }
 
 }  // namespace
+
+Dims common_sizes(std::span<const Handle> inputs) { return common_sizes(inputs, sizes_of); }
+
+namespace nodes {
 
 Handle constant(ElementType type, const void* value, Extents sizes) {
   return make_node({NodeKind::constant, type, sizes}, {},
@@ -43,7 +47,7 @@ Handle operand(const OperandRef& operand) {
   }
   Shape<max_rank + 1> layout{reinterpret_cast<Index>(data)};
   std::copy_n(memory.strides, memory.sizes.size(), layout.begin() + 1);
-  const ElementType type{static_cast<std::uint8_t>(memory.element_bytes), operand.accumulator};
+  const ElementType type{static_cast<std::uint8_t>(memory.element_bytes), operand.encoding};
   return make_node({NodeKind::memory, type, memory.sizes}, {},
                    std::as_bytes(Extents(layout).first(memory.sizes.size() + 1)), std::move(owner));
 }
@@ -70,15 +74,17 @@ Handle factor(const FormulaRef& formula) {
   return map(least);
 }
 
-Handle product(const Arithmetic& arithmetic, const Handle& a, const Handle& b, Extents sizes) {
+Handle product(const Arithmetic& arithmetic, const Handle& a, const Handle& b, Extents sizes,
+               const FusedProduct& fused) {
   const std::array<OperandRef, 2> factors{{{&a}, {&b}}};
-  return map({&arithmetic, {}, nullptr, factors, sizes});
+  const auto parameters = std::as_bytes(std::span(&fused, fused.kernel == nullptr ? 0 : 1));
+  return map({&arithmetic, parameters, nullptr, factors, sizes});
 }
 
 Handle apply(const Arithmetic& arithmetic, std::initializer_list<Handle> inputs) {
   return make_node({.kind = NodeKind::map,
                     .type = arithmetic.type,
-                    .sizes = common_sizes(inputs, sizes_of),
+                    .sizes = common_sizes(inputs),
                     .arithmetic = &arithmetic},
                    inputs);
 }
@@ -97,4 +103,5 @@ Handle detach(const Handle& input) {
   return make_node({NodeKind::detach, input->type, input->sizes}, input);
 }
 
-}  // namespace pleat::detail::nodes
+}  // namespace nodes
+}  // namespace pleat::detail

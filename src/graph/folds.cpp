@@ -10,13 +10,15 @@ Handle reduce(const char* operation, const Handle& input, FoldKind fold, AxisSet
   return make_node({NodeKind::reduce, input->type, sizes, fold, axes}, input);
 }
 
-Handle locate(const char* operation, const Handle& input, FoldKind fold, AxisSet axes,
-              Extents sizes) {
-  check_sizes(operation, sizes, bytes_of<Index>);
-  if (std::has_single_bit(axes))
-    return make_node({NodeKind::locate, element_type<Index>, sizes, fold, axes}, input);
-  const Handle flat = reshape(operation, input, Dims{volume(input->sizes)});
-  return locate(operation, flat, fold, axis_bit(0), sizes);
+Handle summarize(const char* operation, const Handle& input, Statistic statistic, AxisSet axes,
+                 Extents sizes, double correction) {
+  const ElementType type =
+      statistic >= Statistic::first_maximum ? element_type<Index> : input->type;
+  check_sizes(operation, sizes, type.bytes);
+  const StatisticChoice choice{static_cast<Index>(statistic),
+                               std::bit_cast<std::uint64_t>(correction)};
+  return make_node({NodeKind::summary, type, sizes, FoldKind::none, axes}, input,
+                   std::span(&choice, 1));
 }
 
 Handle cumsum(const Handle& input, Index dim) {
@@ -32,14 +34,14 @@ Handle merge(const char* operation, const Handle& taps, FoldKind fold, Extents s
   return make_node({NodeKind::merge, taps->type, sizes, fold}, taps, axes);
 }
 
-Handle coverage(const Handle& merged, std::size_t k, Accumulator type) {
+Handle coverage(const Handle& merged, std::size_t k, ElementType type) {
   constexpr const char* name = "merge";
   static constexpr float one_float = 1;
   static constexpr double one_double = 1;
   WindowAxis window = merged->parameters_as<WindowAxis>()[k];
   const std::size_t axis = std::exchange(window.axis, 0);
   const Dims taps{window.blocks, window.kernel};
-  const Handle ones = type == Accumulator::float32
+  const Handle ones = type == element_type<float>
                           ? constant(element_type<float>, &one_float, taps)
                           : constant(element_type<double>, &one_double, taps);
   Dims placed(merged->sizes.size(), 1);

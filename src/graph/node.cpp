@@ -42,11 +42,6 @@ Handle make_node(const NodeHead& head, std::span<const Handle> inputs,
 
 Extents sizes_of(const Handle& node) { return node->sizes; }
 
-ElementType type_of(Accumulator type) {
-  constexpr std::array<std::uint8_t, 7> bytes{4, 8, 8, 4, 8, 8, 16};
-  return {bytes[static_cast<std::size_t>(type)], type};
-}
-
 Owner both_owners(const Owner& a, const Owner& b) {
   return a == nullptr ? b : Owner(std::make_shared<std::array<Owner, 2>>(std::array{a, b}));
 }

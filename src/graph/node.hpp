@@ -13,7 +13,8 @@ enum class NodeKind : std::uint8_t {
   memory,
   /// The value.
   constant,
-  /// A kernel over its inputs, which broadcast. The scalars.
+  /// A kernel over its inputs, which broadcast. The scalars, or for a product, its
+  /// `FusedProduct` if it has one.
   map,
   /// The `Coordinate`s.
   move,
@@ -25,13 +26,16 @@ enum class NodeKind : std::uint8_t {
   reduce,
   /// The adjoint of windows. The `WindowAxis`es.
   merge,
-  locate,
+  /// A `StatisticChoice`.
+  summary,
   cumsum,
   arange,
   /// The indices, for both.
   gather,
   scatter,
   materialize,
+  /// The values of its first input, which are the softmax of its second.
+  softmax,
 
   // The rest have the values of their first input, and only steer gradients.
   /// A number that is higher than those of all before it.
@@ -39,6 +43,12 @@ enum class NodeKind : std::uint8_t {
   detach,
   /// Then come some inputs of that value, and the slope by each.
   sloped
+};
+
+struct StatisticChoice {
+  Index statistic;
+  /// The bits of a `double`.
+  std::uint64_t correction;
 };
 
 /// What tells one node from another, but for its inputs and parameters.
@@ -92,8 +102,6 @@ inline Handle make_node(const NodeHead& head, const Handle& input) {
   return make_node(head, {&input, 1});
 }
 
-ElementType type_of(Accumulator type);
-
 /// The nodes that only the library builds.
 namespace nodes {
 
@@ -112,6 +120,9 @@ Handle grow(const char* operation, const Handle& input, Extents before, Extents 
 Handle windowed(const char* operation, const Handle& input, WindowAxes axes, Padding padding);
 
 }  // namespace nodes
+
+/// The broadcast of their sizes.
+Dims common_sizes(std::span<const Handle> inputs);
 
 /// The axes of `window` on the last of `sizes`, once it is checked.
 PerAxisList<WindowAxis> settled(const char* operation, Extents sizes, const WindowFields& window);

@@ -39,6 +39,10 @@ void check_array(const char* operation, Extents sizes, Index element_bytes) {
   check_sizes(operation, sizes, element_bytes);
 }
 
+void refuse_index(Index index, Extents sizes, std::size_t axis) {
+  fail("element", {"index ", index, " is out of range for dim ", axis, " of ", sizes});
+}
+
 void refuse_broadcast(const char* operation, Extents a, Extents b) {
   fail(operation, {"sizes ", a, " and ", b, " do not broadcast"});
 }

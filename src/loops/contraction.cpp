@@ -107,18 +107,17 @@ Index contraction_workspace_bytes(Index largest_factor, Index element_bytes) {
          cache_line;
 }
 
-bool is_matrix_product(const Nest& nest) {
+bool is_matrix_product(const Nest& nest, std::size_t /*level*/) {
   const MatrixProduct product = classify(nest);
   return product.rows.count >= 3 && product.columns.count >= 6 && product.taps.count >= 3;
 }
 
-void contract(const Nest& nest, bool accumulate, Address workspace) {
+void contract(const Nest& nest, bool accumulate, Address workspace, std::size_t level) {
   static constexpr std::array<std::array<Multiply, 2>, level_count> multiply{
       {{baseline::multiply<float>, baseline::multiply<double>},
        {avx2::multiply<float>, avx2::multiply<double>},
        {avx512::multiply<float>, avx512::multiply<double>}}};
-  multiply[current_level()][nest.element_bytes[0] == 4 ? 0 : 1](classify(nest), accumulate,
-                                                                workspace);
+  multiply[level][nest.element_bytes[0] == 4 ? 0 : 1](classify(nest), accumulate, workspace);
 }
 
 }  // namespace pleat::detail

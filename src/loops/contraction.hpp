@@ -11,8 +11,8 @@ namespace pleat::detail {
 Index contraction_workspace_bytes(Index largest_factor, Index element_bytes);
 
 /// Whether a simplified nest of a destination and two factors reuses both enough to repay packing.
-bool is_matrix_product(const Nest& nest);
+bool is_matrix_product(const Nest& nest, std::size_t level);
 
-void contract(const Nest& nest, bool accumulate, Address workspace);
+void contract(const Nest& nest, bool accumulate, Address workspace, std::size_t level);
 
 }  // namespace pleat::detail

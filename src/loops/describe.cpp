@@ -25,33 +25,47 @@ constexpr std::array infixes{Infix{"add", " + "},      Infix{"subtract", " - "},
                              Infix{"equal", " == "},   Infix{"not_equal", " != "},
                              Infix{"and", " & "},      Infix{"or", " | "}};
 
-/// Takes the tokens of one term from `next`.
-std::string describe_term(const Token*& next, bool brackets) {
-  const Token token = *next++;
-  if (token.name == nullptr) return join_phrases({"in", token.number});
-  if (token.number == 0) return token.name;
-  const auto* const infix = std::ranges::find(infixes, token.name, &Infix::name);
-  const bool is_infix = infix != infixes.end() && token.number == 2;
-  std::string text;
-  for (std::size_t i = 0; i != token.number; ++i) {
-    if (i != 0) text += is_infix ? infix->symbol : ", ";
-    text += describe_term(next, is_infix);
-  }
-  if (is_infix && !brackets) return text;
-  return join_phrases({is_infix ? "" : token.name, "(", text.c_str(), ")"});
-}
+/// Writes a term as an expression. A seam whose value a later one takes gets a name.
+class TermWriter {
+ public:
+  explicit TermWriter(const Operation& operation)
+      : kernel_(*operation.kernel), wiring_(*operation.wiring), next_(kernel_.tokens) {}
 
-std::string describe_kernel(const Nest& nest, const SweepPlan& plan, const Operation& operation) {
-  const Kernel& kernel = *operation.kernel;
-  std::string text = describe_formula(kernel.tokens, operation.reducer) +
-                     describe_lanes(plan.lanes, kernel.scalar_function);
-  for (std::size_t k = 0; k != nest.arrays; ++k) {
-    if (plan.stages(k))
-      text += k == 0 ? "; out is staged" : join_phrases({"; in", k - 1, " is staged"});
+  /// Takes the tokens of one term.
+  std::string term(bool brackets) {
+    const Token token = *next_++;
+    if (token.kind == Token::Kind::scalar) return "scalar";
+    if (token.kind == Token::Kind::operand) return array_in(token.number);
+    if (token.kind == Token::Kind::seam) return seam(token.number, brackets);
+    const auto* const infix = std::ranges::find(infixes, token.name, &Infix::name);
+    const bool is_infix = infix != infixes.end() && token.number == 2;
+    std::string text;
+    for (std::size_t i = 0; i != token.number; ++i) {
+      if (i != 0) text += is_infix ? infix->symbol : ", ";
+      text += term(is_infix);
+    }
+    if (is_infix && !brackets) return text;
+    return join_phrases({is_infix ? "" : token.name, "(", text.c_str(), ")"});
   }
-  if (plan.method != nullptr) text += join_phrases({"; ", plan.method});
-  return text;
-}
+
+ private:
+  std::string array_in(std::size_t slot) const {
+    return join_phrases({"in", wiring_.array_of(kernel_, slot) - 1});
+  }
+
+  std::string seam(std::size_t slot, bool brackets) {
+    const std::size_t number = slot - kernel_.operands;
+    const bool is_named = std::ranges::count(wiring_.twins, number) > 1;
+    std::string inner = term(brackets && !is_named);
+    if (wiring_.seams[number] != 0) return array_in(slot);
+    if (wiring_.is_given(number)) return join_phrases({"t", wiring_.twins[number]});
+    return is_named ? join_phrases({"(t", number, " = ", inner.c_str(), ")"}) : inner;
+  }
+
+  const Kernel& kernel_;
+  const Wiring& wiring_;
+  const Token* next_;
+};
 
 }  // namespace
 
@@ -62,42 +76,43 @@ std::string describe_lanes(Index lanes, const char* scalar_function) {
          join_phrases({"; ", scalar_function, " runs lane by lane, as it has no vector code"});
 }
 
-std::string describe_formula(const Token* tokens, const Reducer* reducer) {
+std::string describe_formula(const Operation& operation) {
   static constexpr std::array folds{"out += ", "out *= ", "out max= ", "out min= "};
-  return (reducer == nullptr ? "out = "
-                             : folds[static_cast<std::size_t>(reducer->folding.kind) - 1]) +
-         describe_term(tokens, false);
+  if (operation.work == Work::copy) return "out = in0";
+  if (operation.work == Work::summary)
+    return join_phrases({"out = ", operation.summary->name(), "(in0)"});
+  return (operation.folds() ? folds[static_cast<std::size_t>(operation.reducer->folding.kind) - 1]
+                            : "out = ") +
+         TermWriter(operation).term(false);
 }
 
 std::string describe_sweep(Nest& nest, Operation operation, const std::string& indent) {
   SweepPlan plan;
-  const SweepKind kind = prepare_sweep(nest, operation, plan, current_level());
+  const Method& method = prepare_sweep(nest, operation, plan, current_level());
+  if (operation.work == Work::summary) --nest.arrays;
   std::string text;
   std::string margin = indent;
   for (std::size_t i = 0; i != nest.depth; ++i, margin += "  ") {
     text += margin + describe_loop(nest, i);
-    if (kind == SweepKind::kernel) {
+    if (plan.has_row) {
       if (plan.tile[i] != nest.loops[i].extent) text += join_phrases({"  tiles of ", plan.tile[i]});
       if (i >= plan.first_of_row) text += "  vector";
     }
     text += '\n';
   }
   text += margin;
-  switch (kind) {
-    case SweepKind::copy:
-      return text + "out = in0  // a copy\n";
-    case SweepKind::contraction:
-      return text + "out += in0 * in1  // a register-tiled contraction\n";
-    case SweepKind::ragged:
-      return text +
-             join_phrases({"fold r < ", operation.ragged->rounds, ", for j < ",
-                           operation.ragged->length, "  vector\n", margin.c_str(), "  "}) +
-             describe_formula(operation.kernel->tokens, operation.reducer) +
-             "  // the ends of the row are masked\n";
-    case SweepKind::kernel:
-      break;
+  if (operation.ragged != nullptr) {
+    text += join_phrases({"fold r < ", operation.ragged->rounds, ", for j < ",
+                          operation.ragged->length, "  vector\n", margin.c_str(), "  "});
   }
-  return text + describe_kernel(nest, plan, operation) + '\n';
+  text += describe_formula(operation);
+  if (!plan.has_row) return text + "  // " + method.name + '\n';
+  text += describe_lanes(plan.lanes, operation.kernel->scalar_function);
+  for (std::size_t k = 0; k != nest.arrays; ++k) {
+    if (plan.stages(k))
+      text += k == 0 ? "; out is staged" : join_phrases({"; in", k - 1, " is staged"});
+  }
+  return text + "; " + method.name + '\n';
 }
 
 }  // namespace pleat::detail

@@ -3,25 +3,6 @@
 namespace pleat::detail::PLEAT_TARGET {
 namespace {
 
-/// Returns a vector of one lane.
-template <class Fn, class T, class D>
-HWY_INLINE auto fold_lanes(D /*d*/, Register<T, D> v) {
-  if constexpr (lane_count<D> == 1) {
-    return v;
-  } else {
-#if HWY_TARGET != HWY_SCALAR
-    const hn::Half<D> d;
-    if constexpr (Complex<T>) {
-      const Register<T, decltype(d)> low{hn::LowerHalf(d, v.real), hn::LowerHalf(d, v.imag)};
-      const Register<T, decltype(d)> high{hn::UpperHalf(d, v.real), hn::UpperHalf(d, v.imag)};
-      return fold_lanes<Fn, T>(d, compute(Fn{}, d, low, high));
-    } else {
-      return fold_lanes<Fn, T>(d, compute(Fn{}, d, hn::LowerHalf(d, v), hn::UpperHalf(d, v)));
-    }
-#endif
-  }
-}
-
 template <class Fn, class T, class D>
 HWY_INLINE Register<T, D> fold_row(D d, const std::byte* row, Index length) {
   constexpr Index step = lane_count<D> * bytes_of<T>;
@@ -53,11 +34,26 @@ HWY_INLINE Register<T, D> fold_row(D d, const std::byte* row, Index length) {
   return compute(Fn{}, d, total, last);
 }
 
+/// A term with wide lanes may give rows that are shorter than a vector of its narrow result.
+template <class Fn, class T, class D>
+void fold_short_rows(D one, const RowFold& job) {
+  for (Index row = 0; row != job.rows; ++row) {
+    std::byte* const out = job.out + row * job.out_stride;
+    const bool adds = job.accumulate || (job.out_stride == 0 && row != 0);
+    auto total = adds ? load<T>(one, out) : splat(one, identity_of<Fn, T>);
+    for (Index i = 0; i != job.length; ++i)
+      total =
+          compute(Fn{}, one, total, load<T>(one, job.in + row * job.row_stride + i * bytes_of<T>));
+    store<T>(one, total, out);
+  }
+}
+
 template <class Fn, class T>
 void fold_rows(const RowFold& shared_job) {
   const RowFold job = shared_job;
-  const hn::ScalableTag<Lane<T>> d;
-  const hn::CappedTag<Lane<T>, 1> one;
+  const Tag<T, WidestTag<lane_bytes_of<T>>> d;
+  const hn::CappedTag<Lane<T, decltype(d)>, 1> one;
+  if (job.length < static_cast<Index>(hn::MaxLanes(d))) return fold_short_rows<Fn, T>(one, job);
   // Rows that fold together do so in groups, which keeps a sum of many rows accurate.
   const Index group = job.out_stride == 0 ? 64 : 1;
   for (Index first = 0; first < job.rows; first += group) {

@@ -43,8 +43,8 @@ RaggedLoop find_loop(FoldKind kind, std::size_t level) {
 }
 
 RaggedLoop find_loop(Folding folding, std::size_t level) {
-  if (folding.type == Accumulator::float32) return find_loop<float>(folding.kind, level);
-  return folding.type == Accumulator::float64 ? find_loop<double>(folding.kind, level)
+  if (folding.type == element_type<float>) return find_loop<float>(folding.kind, level);
+  return folding.type == element_type<double> ? find_loop<double>(folding.kind, level)
                                               : RaggedLoop{};
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 template <class Fn, class T>
 constexpr Reducer reducer{
-    {fold_kind<Fn>, accumulator<T>},
+    {fold_kind<Fn>, element_type<T>},
     kernel_of<Read<T>, Fn>,
     {baseline::fold_rows<Fn, T>, avx2::fold_rows<Fn, T>, avx512::fold_rows<Fn, T>},
     &identity_of<Fn, T>};
@@ -18,6 +18,12 @@ constexpr Reducer reducer{
 }  // namespace
 
 const Reducer& reducer_for(Folding folding) {
+  if (folding.type.bytes < 4) {
+    return with_integer(folding.type, [kind = folding.kind]<class T>(T) -> const Reducer& {
+      using Short = std::conditional_t<sizeof(T) < 4, T, std::int32_t>;
+      return kind == FoldKind::maximum ? reducer<fn::Maximum, Short> : reducer<fn::Minimum, Short>;
+    });
+  }
   return with_accumulator(folding.type, [kind = folding.kind]<class T>(T) -> const Reducer& {
     if constexpr (!Complex<T>) {
       if (kind == FoldKind::maximum) return reducer<fn::Maximum, T>;

@@ -5,8 +5,17 @@
 namespace pleat::detail {
 namespace {
 
-Row row_from(const Nest& nest, std::size_t innermost, Index lanes) {
+Index lanes_of(const Operation& operation, std::size_t level) {
+  const Index lanes = operation.kernel->loops[level].lanes;
+  if (!operation.folds() || operation.kernel->fold == operation.reducer->folding.kind) return lanes;
+  // A term with a wide lane may yield a narrow type, of which its buffer must hold a vector too.
+  return std::max(lanes, operation.reducer->bare.loops[level].lanes);
+}
+
+Row row_from(const Nest& nest, std::size_t innermost, std::size_t level, Index lanes) {
   Row row;
+  row.level = level;
+  row.lanes = lanes;
   const auto include = [&](std::size_t i) {
     const Loop& loop = nest.loops[i];
     for (std::size_t k = 0; k != nest.arrays; ++k) {
@@ -24,14 +33,17 @@ Row row_from(const Nest& nest, std::size_t innermost, Index lanes) {
   return row;
 }
 
-/// Rough cycles for each element, beyond what the kernel itself takes.
-float overhead(const Nest& nest, const Row& row, const Operation& operation, Index lanes) {
+/// Rough cycles for each element.
+float time_of(const Nest& nest, const Row& row, const Operation& operation) {
+  const Index lanes = row.lanes;
   const bool across = is_tap(nest.loops[row.inner_first[0]]);
   if (row.length < lanes) return across ? 1e9F : 1e6F;
   const auto length = static_cast<float>(row.length);
   float cost = (across ? 16.0F : 3.0F) / length;
-  if (operation.reducer != nullptr && !across) cost += 0.5F * static_cast<float>(lanes) / length;
-  if (across && operation.kernel != &operation.reducer->bare) cost += 0.1F;
+  cost +=
+      0.5F * static_cast<float>(operation.kernel->cost + nest.arrays) / static_cast<float>(lanes);
+  if (operation.folds() && !across) cost += 0.5F * static_cast<float>(lanes) / length;
+  if (across && !operation.is_plain_fold()) cost += 0.03F;
   for (std::size_t k = 0; k != nest.arrays; ++k) {
     if (((row.staged >> k) & 1U) == 0) continue;
     // An array is staged once for all the loops outside the row that leave it in place.
@@ -49,22 +61,30 @@ float overhead(const Nest& nest, const Row& row, const Operation& operation, Ind
 
 }  // namespace
 
-Row choose_row(const Nest& nest, const Operation& operation, Index lanes) {
+Row choose_row(const Nest& nest, const Operation& operation, std::size_t level) {
+  const Index lanes = lanes_of(operation, level);
   if (operation.steering != nullptr) {
     const std::size_t asked = operation.steering->vector_loop(nest);
-    if (asked != nest.depth) return row_from(nest, asked, lanes);
+    if (asked != nest.depth) return row_from(nest, asked, level, lanes);
   }
-  Row best = row_from(nest, nest.depth - 1, lanes);
+  Row best = row_from(nest, nest.depth - 1, level, lanes);
   // A small map is done sooner than a better row could be found.
-  if (operation.reducer == nullptr && best.length >= lanes && (best.staged == 0 || is_small(nest)))
+  if (!operation.folds() && best.length >= lanes && (best.staged == 0 || is_small(nest)))
     return best;
-  float least = overhead(nest, best, operation, lanes);
-  for (std::size_t i = nest.depth - 1; i-- != 0;) {
-    const Row row = row_from(nest, i, lanes);
-    const float cost = overhead(nest, row, operation, lanes);
-    if (cost < least) {
-      least = cost;
-      best = row;
+  float least = time_of(nest, best, operation);
+  const auto consider = [&](const Row& row) {
+    const float time = time_of(nest, row, operation);
+    if (time >= least) return;
+    least = time;
+    best = row;
+  };
+  for (std::size_t i = nest.depth - 1; i-- != 0;) consider(row_from(nest, i, level, lanes));
+  // The baseline has no fused multiply-add, so its maths functions give other bits.
+  const std::size_t lowest = operation.kernel->cost < least_approximate_cost ? 0 : 1;
+  for (std::size_t narrower = level; narrower-- > lowest;) {
+    for (std::size_t i = nest.depth; i-- != 0;) {
+      if (nest.loops[i].extent < 2 * lanes)
+        consider(row_from(nest, i, narrower, lanes_of(operation, narrower)));
     }
   }
   return best;

@@ -12,9 +12,13 @@ struct Row {
   std::size_t count = 0;
   Index length = 1;
   std::uint32_t staged = 0;
+  /// Of the target that runs it.
+  std::size_t level = 0;
+  Index lanes = 1;
 };
 
-Row choose_row(const Nest& nest, const Operation& operation, Index lanes);
+/// A short row may take a lower level than `level`.
+Row choose_row(const Nest& nest, const Operation& operation, std::size_t level);
 
 void move_row_last(Nest& nest, Row row);
 

@@ -69,8 +69,8 @@ struct SharedLoadFold {
     const Index run = run_of(tile);
     const Index last = (tile.length - block) * bytes_of<T>;
     for (Index row = 0; row != tile.rows; ++row) {
-      const std::byte* const values = tile.operands[0].data + row * tile.operands[0].row_stride;
-      const std::byte* const weights = tile.operands[1].data + row * tile.operands[1].row_stride;
+      const std::byte* const values = tile.slots[0].data + row * tile.slots[0].row_stride;
+      const std::byte* const weights = tile.slots[1].data + row * tile.slots[1].row_stride;
       std::byte* const out = tile.out + row * tile.out_row_stride;
       // The last block may overlap the one before, so it is computed first and stored last.
       std::array<std::byte, shared_load_vectors * vector_bytes> end;

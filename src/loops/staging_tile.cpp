@@ -6,8 +6,8 @@ namespace {
 /// Grows a tile, one loop at a time, while its staged arrays and its taps fit.
 class TileGrower {
  public:
-  TileGrower(const Nest& nest, SweepPlan& plan, bool buffers_term) : nest_(nest), plan_(plan) {
-    Index bytes = buffers_term ? nest.element_bytes[0] : 0;
+  TileGrower(const Nest& nest, SweepPlan& plan) : nest_(nest), plan_(plan) {
+    Index bytes = plan.buffers_term() ? nest.element_bytes[0] : 0;
     for (std::size_t k = 0; k != nest.arrays; ++k)
       bytes += plan.stages(k) ? nest.element_bytes[k] : 0;
     // Each buffer may lose a cache line to alignment.
@@ -28,7 +28,7 @@ class TileGrower {
       tile = std::max(tile, std::min(wanted, room_ / rows_ / plan_.lanes * plan_.lanes / inner_));
       return;
     }
-    const bool counts_taps = i >= plan_.first_tap && !plan_.across;
+    const bool counts_taps = i >= plan_.first_tap && !plan_.is_across();
     const bool far = counts_taps && is_far(nest_.loops[i]);
     const Index pitch = round_up(plan_.tile[plan_.first_of_row] * inner_, plan_.lanes);
     wanted = std::min(wanted, room_ / pitch / (rows_ / tile));
@@ -80,17 +80,17 @@ bool is_small(const Nest& nest) {
   return bytes <= staging_bytes / 4;
 }
 
-void size_staging_tile(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term) {
-  TileGrower tile(nest, plan, buffers_term);
+void size_staging_tile(const Nest& nest, SweepPlan& plan) {
+  TileGrower tile(nest, plan);
   const std::size_t row = plan.first_of_row;
   tile.grow(row, 2 * plan.least_row_extent);
   for (const Index side : {16, 64}) {
-    tile.grow(row, ceil_div(side * plan.least_row_extent, lanes));
+    tile.grow(row, ceil_div(side * plan.least_row_extent, plan.lanes));
     for (std::size_t k = 0; k != nest.arrays; ++k) {
       if (plan.stages(k)) tile.grow(fastest_loop(nest, k), side);
     }
   }
-  if (!plan.across) {
+  if (!plan.is_across()) {
     for (std::size_t i = row; i-- != plan.first_tap;) tile.grow(i, max_index);
   }
   for (std::size_t i = row + 1; i-- != 0;) tile.grow(i, max_index);

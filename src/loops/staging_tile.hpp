@@ -9,7 +9,7 @@ namespace pleat::detail {
 /// Whether the whole nest fits the staging buffers, however its rows are padded.
 bool is_small(const Nest& nest);
 
-/// Sets `plan.tile`. With `buffers_term`, the term's values take a buffer before they are folded.
-void size_staging_tile(const Nest& nest, SweepPlan& plan, Index lanes, bool buffers_term);
+/// Sets `plan.tile`.
+void size_staging_tile(const Nest& nest, SweepPlan& plan);
 
 }  // namespace pleat::detail

@@ -75,13 +75,13 @@ class Streamer {
   };
 
   void run(const Part& part, std::byte* out, bool stream) const {
-    std::array<TileOperand, max_operands> operands;
+    std::array<Slot, max_operands + max_seams> operands;
     for (std::size_t k = 0; k + 1 != steps_.size(); ++k) {
-      operands[k] = whole_.operands[k];
+      operands[k] = whole_.slots[k];
       operands[k].data += part.row * operands[k].row_stride + part.first * steps_[k + 1];
     }
     Tile tile = whole_;
-    tile.operands = operands.data();
+    tile.slots = operands.data();
     tile.out = out;
     tile.rows = part.rows;
     tile.length = part.end - part.first;

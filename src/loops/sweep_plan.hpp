@@ -7,16 +7,35 @@ namespace pleat::detail {
 /// The stack space in which a sweep stages its operands. It is meant to stay in the first cache.
 inline constexpr Index staging_bytes = Index{32} << 10U;
 inline constexpr Index max_taps_at_once = 128;
+/// A fold across lanes keeps this many vectors of totals.
+inline constexpr Index total_vectors = 4;
+
+/// What becomes of the rows of a tile.
+enum class RowUse : std::uint8_t {
+  /// The plan's loop maps them, or folds a table of taps into them.
+  direct,
+  /// They are mapped to a buffer, whose rows are then folded together.
+  buffered,
+  // In the rest, a row is made of taps.
+  /// Its own values are folded.
+  across_in_place,
+  /// The kernel folds it into a few vectors first.
+  across_in_registers,
+  across_buffered
+};
 
 /// How a kernel, which takes only dense or uniform rows, covers a nest.
 ///
 /// The loops are ordered as outputs, taps, and last those that together form the row. An array
 /// that is neither dense nor uniform along the row is staged: copied to a buffer, tile by tile.
 struct SweepPlan {
+  /// Of the target. Short rows take a lower one than the best.
+  std::size_t level;
+  /// The members below are set.
+  bool has_row;
   std::size_t first_tap;
   std::size_t first_of_row;
-  /// The row is made of taps, so its lanes are folded together.
-  bool across;
+  RowUse use;
   /// The row is shorter than a vector, and is padded in the buffers.
   bool padded;
   /// Bit `k` is for array `k`.
@@ -24,24 +43,29 @@ struct SweepPlan {
   /// The least extent of loop `first_of_row` that makes a whole vector.
   Index least_row_extent;
   Index lanes;
-  /// What runs each tile, unless the row is made of taps.
   TileLoop loop;
   /// A shorter row takes the kernel's general fold.
   Index least_length;
-  /// A word for `explain` on how the taps are folded, or null.
-  const char* method;
   std::array<Index, max_axes + 2> tile;
 
   bool stages(std::size_t array) const { return ((staged >> array) & 1U) != 0; }
+  bool is_across() const { return use >= RowUse::across_in_place; }
+  bool buffers_term() const { return use == RowUse::buffered || use == RowUse::across_buffered; }
 };
 
-enum class SweepKind : std::uint8_t { copy, contraction, ragged, kernel };
+/// One way to run a nest.
+struct Method {
+  /// For `explain`.
+  const char* name;
+  /// If it does, it also arranges the nest and completes the plan.
+  bool (*applies)(Nest& nest, Operation& operation, SweepPlan& plan);
+  void (*run)(const Nest& nest, const Operation& operation, const SweepPlan& plan);
+};
 
-/// Makes every choice for a sweep. `plan` is set only for a kernel.
-SweepKind prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, std::size_t level);
+/// Makes every choice for a sweep.
+const Method& prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, std::size_t level);
 
-/// Carries out what `prepare_sweep` has chosen.
-void run_sweep(SweepKind kind, const Nest& nest, const Operation& operation, const SweepPlan& plan,
-               std::size_t level);
+/// Runs a plan that has a row.
+void run_rows(const Nest& nest, const Operation& operation, const SweepPlan& plan);
 
 }  // namespace pleat::detail

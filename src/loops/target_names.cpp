@@ -9,7 +9,7 @@
 namespace pleat {
 
 const char* detail::target_name(std::size_t level) {
-  const Kernel& any_kernel = reducer_for({FoldKind::sum, Accumulator::float32}).bare;
+  const Kernel& any_kernel = reducer_for({FoldKind::sum, element_type<float>}).bare;
   return hwy::TargetName(any_kernel.loops[level].target);
 }
 

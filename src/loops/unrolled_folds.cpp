@@ -27,18 +27,18 @@ TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t le
   static constexpr std::array doubles{baseline::find_unrolled<double>, avx2::find_unrolled<double>,
                                       avx512::find_unrolled<double>};
   if (taps < 2 || taps > most_taps) return nullptr;
-  if (folding.type == Accumulator::float32) return floats[level](folding.kind, form, taps);
-  return folding.type == Accumulator::float64 ? doubles[level](folding.kind, form, taps) : nullptr;
+  if (folding.type == element_type<float>) return floats[level](folding.kind, form, taps);
+  return folding.type == element_type<double> ? doubles[level](folding.kind, form, taps) : nullptr;
 }
 
-TileLoop shared_load_fold(Accumulator type, std::size_t level) {
+TileLoop shared_load_fold(ElementType type, std::size_t level) {
   static constexpr std::array floats{baseline::shared_load_loop<float>,
                                      avx2::shared_load_loop<float>,
                                      avx512::shared_load_loop<float>};
   static constexpr std::array doubles{baseline::shared_load_loop<double>,
                                       avx2::shared_load_loop<double>,
                                       avx512::shared_load_loop<double>};
-  return (type == Accumulator::float32 ? floats : doubles)[level];
+  return (type == element_type<float> ? floats : doubles)[level];
 }
 
 }  // namespace pleat::detail

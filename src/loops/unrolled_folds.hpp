@@ -27,6 +27,6 @@ inline constexpr Index shared_load_vectors = 8;
 
 /// For a weighted fold whose taps are runs of neighbouring elements. Taps that lie a whole vector
 /// apart share their loads. Null for a target without vectors.
-TileLoop shared_load_fold(Accumulator type, std::size_t level);
+TileLoop shared_load_fold(ElementType type, std::size_t level);
 
 }  // namespace pleat::detail

@@ -78,8 +78,8 @@ struct UnrolledFold {
 
   static void run(const Tile& shared_tile) {
     const Tile tile = shared_tile;
-    const TileOperand first = tile.operands[0];
-    const TileOperand second = tile.operands[operands - 1];
+    const Slot first = tile.slots[0];
+    const Slot second = tile.slots[operands - 1];
     const std::array<Index, sizeof...(Taps)> first_taps{tile.tap_offsets[Taps * operands]...};
     const std::array<Index, sizeof...(Taps)> second_taps{
         tile.tap_offsets[(Taps + 1) * operands - 1]...};

@@ -176,12 +176,12 @@ bool Feed::is_read_again(const Region& loops) const {
 void Body::analyse(Pipeline& pipeline) {
   group_links(pipeline, *this);
   forwards =
-      operation.kernel == nullptr && !feeds.empty() && renames_axes(links[0], loops.extents());
+      operation.work == Work::copy && !feeds.empty() && renames_axes(links[0], loops.extents());
   grain = {};
-  const Index run = taps() == 1 || contracts ? 128 : 1024;
+  const Index run = taps() == 1 || contracts() ? 128 : 1024;
   for (const Feed& feed : feeds) {
     inherit_grain(*this, feed);
-    if (!feed.forms.empty() && !contracts)
+    if (!feed.forms.empty() && !contracts())
       grain.want_run(loops.extents(), feed.forms.back().step, run);
   }
   for (std::size_t k = 0; k != links.size(); ++k) {
@@ -192,7 +192,7 @@ void Body::analyse(Pipeline& pipeline) {
     if (bytes >= least_cold_bytes) operation.cold |= 2U << k;
     largest_read = std::max(largest_read, bytes);
   }
-  if (contracts) want_register_tiles(*this);
+  if (contracts()) want_register_tiles(*this);
 }
 
 Body Body::clone(Pipeline& pipeline) const {

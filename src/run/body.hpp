@@ -22,6 +22,8 @@ struct Form {
       step[i] = wrapping_mul_add(factor, other.step[i], step[i]);
   }
 
+  friend bool operator==(const Form&, const Form&) = default;
+
   Index at(const Region& region) const {
     Index value = origin;
     for (std::size_t i = 0; i != region.rank; ++i)
@@ -62,8 +64,6 @@ struct Feed {
 struct Body {
   Operation operation;
   Index element_bytes = 0;
-  /// The operation is a sum of two factors' products.
-  bool contracts = false;
   /// The whole nest. The outputs come first, and then the taps.
   Region loops = {};
   std::size_t outputs = 0;
@@ -77,6 +77,11 @@ struct Body {
   bool forwards = false;
 
   Extents output_sizes() const { return loops.extents().first(outputs); }
+  bool contracts() const { return operation.work == Work::contraction; }
+  /// What a fold holds for each result until it has seen every tap.
+  Index carried_bytes() const {
+    return operation.work == Work::summary ? state_bytes_of_summary : element_bytes;
+  }
   Index taps() const { return volume(loops.extents().subspan(outputs)); }
 
   /// The step `s` for which every operand depends on two loops only through `s * block + tap`, if

@@ -27,19 +27,21 @@ Index partial_levels(const Body& body) {
 
 Index partial_bytes(const Body& body, Index capacity) {
   const Index results = std::min(volume(body.output_sizes()),
-                                 std::max(capacity, most_stepped_bytes) / body.element_bytes);
-  return round_up(results * body.element_bytes, cache_line);
+                                 std::max(capacity, most_stepped_bytes) / body.carried_bytes());
+  return round_up(results * body.carried_bytes(), cache_line);
 }
+
+bool carries_states(const Body& body) { return body.operation.work == Work::summary; }
 
 Index shared_bytes(const Body& body) {
   const Index results = std::min(volume(body.output_sizes()), most_shared_results);
   return partial_levels(body) == 0
              ? 0
-             : round_up(shared_parts * results * body.element_bytes, cache_line);
+             : round_up(shared_parts * results * body.carried_bytes(), cache_line);
 }
 
 Index workspace_bytes(const Body& body) {
-  if (!body.contracts) return 0;
+  if (!body.contracts()) return 0;
   Index largest = 1;
   for (const Link& link : body.links) {
     Index count = 1;
@@ -80,7 +82,8 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
   const auto fits = [&](const Axes& tile) {
     const Index results = volume({tile.data(), body.outputs});
     const Index taps = volume(Extents(tile).subspan(body.outputs, loops.rank - body.outputs));
-    if (is_long && results > worker.capacity() / body.element_bytes) return false;
+    const bool holds_partials = is_long || (carries_states(body) && taps < body.taps());
+    if (holds_partials && results > worker.capacity() / body.carried_bytes()) return false;
     if (is_long && taps > long_fold && taps > 16 * long_fold / results) return false;
     return std::ranges::all_of(std::span(buffered).first(count), [&](const Feed* feed) {
       // A sparse box, as of a diagonal, would compute mostly values that nobody reads.
@@ -90,7 +93,7 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
     });
   };
   // A result that takes many taps is little work to write, so the feeds alone shape the tile.
-  if (count != 0 && !body.contracts && body.taps() >= many_taps &&
+  if (count != 0 && !body.contracts() && body.taps() >= many_taps &&
       std::ranges::none_of(body.feeds, [&](const Feed& feed) {
         return feed.is_read_again(loops) && !worker.in_memory(*feed.stage);
       })) {
@@ -101,7 +104,7 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
   // The aim is small buffers, so a body that reads each value many times takes more results.
   const Index results = volume(loops.extents().first(body.outputs));
   Index read = 1;
-  Index least_reuse = body.contracts ? most_reuse : body.taps() > 1 ? 2 : 1;
+  Index least_reuse = body.contracts() ? most_reuse : body.taps() > 1 ? 2 : 1;
   for (const Feed* feed : std::span(buffered).first(count)) {
     read = std::max(read, feed->volume(loops.extent, loops.rank));
     // Planning a reduction is slow, and a halo is computed twice, so those take larger tiles.
@@ -119,13 +122,16 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
 /// One call of `run_body`.
 class BodyRun {
  public:
-  /// With `takes_steps`, each tile is a step of the pass.
-  BodyRun(const Body& body, const Axes& tile, bool takes_steps)
-      : body_(body), tile_(tile), takes_steps_(takes_steps) {}
+  /// With `takes_steps`, each tile is a step of the pass. With `is_partial`, a summary writes
+  /// states.
+  BodyRun(const Body& body, const Axes& tile, bool takes_steps, bool is_partial = false)
+      : body_(body), tile_(tile), takes_steps_(takes_steps), is_partial_(is_partial) {}
 
   /// Folds all taps of `loops` into `to`.
   void fold(Worker& worker, const Region& loops, const Placement& to, bool accumulate) const {
     const Tiles chunks(loops, tile_, body_.outputs, loops.rank);
+    if (carries_states(body_) && !is_partial_ && (takes_steps_ || chunks.count() != 1))
+      return fold_states(worker, loops, to);
     if (chunks.count() == 1) return run_tile(worker, loops, to, accumulate);
     const Region results{body_.outputs, loops.origin, loops.extent};
     if (worker.can_share() && shares_fold(body_, loops))
@@ -146,6 +152,29 @@ class BodyRun {
     }
   };
 
+  Placement partials_at(const Worker& worker, const Region& results, Index level) const {
+    const Index offset = workspace_bytes(body_) + shared_bytes(body_) +
+                         level * partial_bytes(body_, worker.capacity());
+    return Placement::dense(advance(worker.scratch(), 1, offset), results, body_.carried_bytes());
+  }
+
+  void fold_partials(Worker& worker, const Region& results, const Placement& to,
+                     const Placement& from, Index count, Index stride, bool accumulate) const {
+    if (carries_states(body_)) {
+      worker.merge(*body_.operation.summary, results, to, from, count, stride,
+                   {is_partial_, accumulate});
+    } else {
+      worker.fold(*body_.operation.reducer, results, to, from, count, stride, accumulate);
+    }
+  }
+
+  void fold_states(Worker& worker, const Region& loops, const Placement& to) const {
+    const Region results{body_.outputs, loops.origin, loops.extent};
+    const Placement states = partials_at(worker, results, partial_levels(body_));
+    BodyRun(body_, tile_, takes_steps_, true).fold(worker, loops, states, false);
+    fold_partials(worker, results, to, states, 1, 0, false);
+  }
+
   void fold_range(Worker& worker, const Region& results, const Tiles& chunks, Range range,
                   const Placement& to, bool accumulate, Index levels) const {
     if (levels == 0 || range.count <= least_radix) {
@@ -156,13 +185,10 @@ class BodyRun {
     }
     const auto parts = static_cast<Index>(
         std::ceil(std::pow(static_cast<double>(range.count), 1 / static_cast<double>(levels + 1))));
-    const Index offset = workspace_bytes(body_) + shared_bytes(body_) +
-                         (levels - 1) * partial_bytes(body_, worker.capacity());
-    const auto partial =
-        Placement::dense(advance(worker.scratch(), 1, offset), results, body_.element_bytes);
+    const Placement partial = partials_at(worker, results, levels - 1);
     for (Index n = 0; n != parts; ++n) {
       fold_range(worker, results, chunks, range.part(n, parts), partial, false, levels - 1);
-      worker.fold(*body_.operation.reducer, results, to, partial, 1, 0, accumulate || n != 0);
+      fold_partials(worker, results, to, partial, 1, 0, accumulate || n != 0);
     }
   }
 
@@ -170,9 +196,9 @@ class BodyRun {
                    bool accumulate) const {
     const Region results{body_.outputs, loops.origin, loops.extent};
     const Index parts = std::min(shared_parts, chunks.count());
-    const Index part_bytes = results.volume() * body_.element_bytes;
+    const Index part_bytes = results.volume() * body_.carried_bytes();
     const auto partials = Placement::dense(advance(worker.scratch(), 1, workspace_bytes(body_)),
-                                           results, body_.element_bytes);
+                                           results, body_.carried_bytes());
     worker.share(parts, [&](Worker& helper, Index n) {
       Placement partial = partials;
       partial.data = advance(partial.data, n, part_bytes);
@@ -181,7 +207,7 @@ class BodyRun {
       fold_range(helper, results, chunks, Range{0, chunks.count()}.part(n, parts), partial, false,
                  partial_levels(body_));
     });
-    worker.fold(*body_.operation.reducer, results, to, partials, parts, part_bytes, accumulate);
+    fold_partials(worker, results, to, partials, parts, part_bytes, accumulate);
   }
 
   /// For each feed, where the stage's origin would lie. The entries past the last stay unset.
@@ -208,7 +234,7 @@ class BodyRun {
                                   bool accumulate) const {
     worker.begin_step(loops);
     const Axes tile = choose_body_tile(worker, body_, loops, to);
-    const BodyRun within(body_, tile, false);
+    const BodyRun within(body_, tile, false, is_partial_);
     worker.for_each(loops, Tiles(loops, tile, 0, body_.outputs), [&](const Region& part) {
       bool folds_in = accumulate;
       worker.for_each(part, Tiles(part, tile, body_.outputs, part.rank), [&](const Region& chunk) {
@@ -223,7 +249,7 @@ class BodyRun {
     Nest nest;
     nest.arrays = body_.links.size() + 1;
     nest.data[0] = to.data;
-    nest.element_bytes[0] = body_.element_bytes;
+    nest.element_bytes[0] = is_partial_ ? body_.carried_bytes() : body_.element_bytes;
     for (std::size_t k = 1; k != nest.arrays; ++k) {
       const Link& link = body_.links[k - 1];
       Form address =
@@ -235,26 +261,43 @@ class BodyRun {
       nest.element_bytes[k] = link.element_bytes;
       for (std::size_t i = 0; i != loops.rank; ++i) nest.loops[i].stride[k] = address.step[i];
     }
+    if (carries_states(body_)) add_places(nest, loops);
     for (std::size_t i = 0; i != loops.rank; ++i) {
       nest.keep(i, loops.extent[i], i < body_.outputs ? to.stride[i] : 0);
     }
     Operation operation = body_.operation;
     operation.accumulate = accumulate;
+    operation.is_partial = is_partial_;
     operation.stream = to.stream && !accumulate;
-    if (body_.contracts) operation.workspace = worker.scratch();
+    if (body_.contracts()) operation.workspace = worker.scratch();
     worker.sweep(nest, operation);
+  }
+
+  /// Adds an array whose addresses count the taps in row-major order.
+  void add_places(Nest& nest, const Region& loops) const {
+    const std::size_t k = nest.arrays++;
+    nest.data[k] = 0;
+    nest.element_bytes[k] = 1;
+    Index weight = 1;
+    for (std::size_t i = loops.rank; i-- != 0;) {
+      if (i < body_.outputs) weight = 0;
+      nest.loops[i].stride[k] = weight;
+      nest.data[k] = advance(nest.data[k], loops.origin[i], weight);
+      weight *= body_.loops.extent[i];
+    }
   }
 
   const Body& body_;
   const Axes& tile_;
   bool takes_steps_;
+  bool is_partial_;
 };
 
 }  // namespace
 
 Index body_scratch_bytes(const Body& body, Index capacity) {
   return workspace_bytes(body) + shared_bytes(body) +
-         partial_levels(body) * partial_bytes(body, capacity);
+         (partial_levels(body) + (carries_states(body) ? 1 : 0)) * partial_bytes(body, capacity);
 }
 
 bool shares_fold(const Body& body, const Region& loops) {
@@ -263,8 +306,8 @@ bool shares_fold(const Body& body, const Region& loops) {
 }
 
 bool can_fold_in_steps(const Body& body, const Axes& step) {
-  return partial_levels(body) == 0 ||
-         volume({step.data(), body.outputs}) <= most_stepped_bytes / body.element_bytes;
+  return (partial_levels(body) == 0 && !carries_states(body)) ||
+         volume({step.data(), body.outputs}) <= most_stepped_bytes / body.carried_bytes();
 }
 
 void run_body(Worker& worker, const Stage& owner, const Body& body, const Region& loops,

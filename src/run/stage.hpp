@@ -23,6 +23,8 @@ struct Input {
   const Stage* stage;
   /// The consumer reads it from a buffer, rather than have it write the destination.
   bool buffered;
+  /// For a consumer without a body: its neighbouring regions read some of the same values.
+  bool is_read_again = false;
 };
 
 /// An array that is computed on demand, one box at a time. Stages are immutable, and live in the
@@ -73,8 +75,6 @@ class Stage {
   const Placement* memory = nullptr;
   /// It only runs its body, so each of its footprints is affine.
   bool is_nest = false;
-  /// For a stage without a body: neighbouring regions read some of the same values.
-  bool has_halo = false;
   /// A small region may read both ends of an array, by way of its inputs.
   bool may_wrap = false;
   Grain grain;

@@ -56,13 +56,13 @@ Tape::Track& Tape::track(std::size_t worker) {
 
 void Tape::add_sweep(std::size_t worker, Nest& nest, Operation operation) {
   SweepPlan plan{};
-  const SweepKind kind = prepare_sweep(nest, operation, plan, level_);
+  const Method& method = prepare_sweep(nest, operation, plan, level_);
   operation.steering = nullptr;
   if (operation.ragged != nullptr) operation.ragged = &pipeline_.make<RaggedRow>(*operation.ragged);
-  add(worker, [kind, operation, plan, packed = PackedNest(pipeline_, nest), level = level_] {
+  add(worker, [&method, operation, plan, packed = PackedNest(pipeline_, nest)] {
     Nest whole;
     packed.unpack(whole);
-    run_sweep(kind, whole, operation, plan, level);
+    method.run(whole, operation, plan);
     if (operation.stream) finish_streaming();
   });
 }

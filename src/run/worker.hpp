@@ -95,6 +95,10 @@ class Worker {
   void fold(const Reducer& reducer, const Region& region, const Placement& to,
             const Placement& from, Index taps, Index tap_stride, bool accumulate);
 
+  /// The same for the states of a summary.
+  void merge(const Summary& summary, const Region& region, const Placement& to,
+             const Placement& from, Index taps, Index tap_stride, SummaryTarget target);
+
   /// Calls `visit` on each tile; in a description, on a typical one.
   void for_each(const Region& region, const Tiles& tiles,
                 FunctionRef<void(const Region&)> visit) const;

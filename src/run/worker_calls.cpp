@@ -95,4 +95,14 @@ void Worker::fold(const Reducer& reducer, const Region& region, const Placement&
   sweep(nest, plain_fold(reducer, accumulate));
 }
 
+void Worker::merge(const Summary& summary, const Region& region, const Placement& to,
+                   const Placement& from, Index taps, Index tap_stride, SummaryTarget target) {
+  BasicNest<2> nest = copy_nest(to.data, from.data, state_bytes_of_summary);
+  for (std::size_t axis = 0; axis != region.rank; ++axis)
+    nest.add({region.extent[axis], {to.stride[axis], from.stride[axis]}});
+  nest.add({taps, {0, tap_stride}});
+  nest.simplify();
+  perform([nest, summary, target] { merge_states(nest, summary, target); });
+}
+
 }  // namespace pleat::detail

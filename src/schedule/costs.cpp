@@ -39,8 +39,8 @@ double time_a_tap(const Stage& stage) {
   if (stage.lane_by_lane != nullptr) return lane_by_lane_time;
   if (kernel == nullptr) return 4 * instruction_time * width;
   if (kernel->scalar_function != nullptr) return lane_by_lane_time;
-  if (stage.body->contracts) return multiply_add_time * width;
-  return static_cast<double>(kernel->size + 3) * instruction_time * width;
+  if (stage.body->contracts()) return multiply_add_time * width;
+  return static_cast<double>(kernel->cost + 3) * instruction_time * width;
 }
 
 /// The elements of a box that follow one another in its array.
@@ -56,7 +56,7 @@ double run_of(const Region& box, Extents sizes) {
 double time_without_call(const Stage& stage, const Region& box) {
   const auto count = static_cast<double>(box.volume());
   const double taps = box.rank > stage.sizes.size() ? count : count * stage.cost;
-  if (stage.is_nest && stage.body->contracts)
+  if (stage.is_nest && stage.body->contracts())
     return taps * (time_a_tap(stage) + packing_time * packing_share(*stage.body, box));
   const double results = taps / stage.cost;
   return taps * time_a_tap(stage) + results / run_of(box, stage.sizes) * row_time;
@@ -65,7 +65,7 @@ double time_without_call(const Stage& stage, const Region& box) {
 double overhead_of(const Stage& stage) {
   if (stage.body == nullptr) return call_time;
   // A merge makes a call for each of its borders and rounds.
-  return call_time * (!stage.is_nest ? 12 : stage.body->contracts ? 4 : 1);
+  return call_time * (!stage.is_nest ? 12 : stage.body->contracts() ? 4 : 1);
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ class HazardFinder {
       return std::ranges::all_of(stage.inputs, is_safe) ? Reads::nothing : Reads::elsewhere;
     }
     const bool aligned =
-        body->operation.reducer == nullptr && std::ranges::equal(stage.sizes, destination_.extents);
+        !body->operation.folds() && std::ranges::equal(stage.sizes, destination_.extents);
     Reads worst = Reads::nothing;
     for (const Link& link : body->links) {
       Reads reads = Reads::nothing;

@@ -32,13 +32,13 @@ struct Reading {
 double repeats_by(const Entry& reader, std::size_t input, const Region& read) {
   constexpr double halo = 0.15;
   const Stage& stage = *reader.stage;
-  if (stage.body == nullptr) return stage.has_halo ? halo : 0;
+  if (stage.body == nullptr) return stage.inputs[input].is_read_again ? halo : 0;
   const Feed& feed = stage.body->feeds[input];
   const double reads =
       static_cast<double>(stage.body->loops.volume()) * reader.footprint.share_of(stage.sizes);
   const double uses = reads / static_cast<double>(read.volume());
   if (uses < 1.01 && feed.slack == Axes{}) return 0;
-  return halo + uses / (stage.body->contracts ? 512 : 128);
+  return halo + uses / (stage.body->contracts() ? 512 : 128);
 }
 
 void add_inputs(const Entry& entry, std::span<Reuse> found, std::span<Reading> readings) {
@@ -115,11 +115,11 @@ std::span<Reuse> find_reuse(Pipeline& pipeline, const Schedule& schedule) {
     Reuse& reuse = found[entry->place];
     Reading& reading = readings[entry->place];
     reuse.operations = stage.cost;
-    if (stage.costly && stage.body != nullptr && !stage.body->contracts)
+    if (stage.costly && stage.body != nullptr && !stage.body->contracts())
       reuse.memory_read = static_cast<double>(stage.body->largest_read);
     reading.is_costly = stage.costly;
-    reading.has_arithmetic = stage.costly || stage.has_halo ||
-                             (stage.body != nullptr && stage.body->operation.kernel != nullptr);
+    reading.has_arithmetic = stage.costly || stage.reads > 1 ||
+                             (stage.body != nullptr && stage.body->operation.work != Work::copy);
     add_inputs(*entry, found, readings);
     reading.depth += stage.frames;
     if (entry->is_computed_by_readers()) judge(*entry, reuse, reading);

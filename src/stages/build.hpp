@@ -17,6 +17,8 @@ struct Call {
   std::span<const Source*> operands;
   Extents sizes;
   Index element_bytes;
+  /// A bit for each seam whose value stands in the place of each of its operands.
+  std::uint32_t given_seams = 0;
 };
 
 const Source& add_map(Pipeline& pipeline, const Call& call);
@@ -29,17 +31,17 @@ const Source& add_reduce(Pipeline& pipeline, const Call& body, Folding folding, 
                          Result result);
 const Source& add_merge(Pipeline& pipeline, const Call& body, Folding folding, WindowAxes axes,
                         Result result);
-const Source& add_locate(Pipeline& pipeline, const Source& input, Folding folding, std::size_t axis,
-                         Result result);
+const Source& add_summary(Pipeline& pipeline, const Source& input, const Summary& summary,
+                          AxisSet axes, Result result);
 const Source& add_embed(Pipeline& pipeline, const Source& input, Coordinates source,
                         const void* fill, Result result);
 const Source& add_join(Pipeline& pipeline, std::span<const Source* const> parts, std::size_t axis,
                        Result result);
 const Source& add_gather(Pipeline& pipeline, const Source& input, std::size_t axis, Extents indices,
                          Result result);
-const Source& add_scatter(Pipeline& pipeline, const Source& input, Accumulator type,
+const Source& add_scatter(Pipeline& pipeline, const Source& input, ElementType type,
                           std::size_t axis, Extents indices, Result result);
-const Source& add_scan(Pipeline& pipeline, const Source& input, Accumulator type, std::size_t axis,
+const Source& add_scan(Pipeline& pipeline, const Source& input, ElementType type, std::size_t axis,
                        Result result);
 
 struct BodyRequest {
@@ -91,6 +93,10 @@ const Source& stored_copy(Pipeline& pipeline, const Source& source, const char* 
 const Stage& long_window_stage(Pipeline& pipeline, const Stage& input, const Reducer& reducer,
                                std::size_t axis, Index size, Index step, Identity identity,
                                bool costly);
+
+/// The same for a summary, whose windows are one step apart.
+const Stage& rolling_stage(Pipeline& pipeline, const Stage& input, const Summary& summary,
+                           std::size_t axis, Index size, Identity identity);
 
 /// A stage, and where the whole of it goes.
 struct Target {

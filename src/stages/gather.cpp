@@ -129,7 +129,7 @@ class GatherStage final : public IndexedStage {
 
 class ScatterStage final : public IndexedStage {
  public:
-  ScatterStage(Pipeline& pipeline, const Source& input, Accumulator type, std::size_t axis,
+  ScatterStage(Pipeline& pipeline, const Source& input, ElementType type, std::size_t axis,
                Extents indices, Result result)
       : IndexedStage("scatter", pipeline, input, axis, indices, result), type_(type) {
     indivisible = axis_bit(axis);
@@ -160,7 +160,7 @@ class ScatterStage final : public IndexedStage {
     });
   }
 
-  Accumulator type_;
+  ElementType type_;
 };
 
 }  // namespace
@@ -177,7 +177,7 @@ const Source& add_gather(Pipeline& pipeline, const Source& input, std::size_t ax
                          result.sizes);
 }
 
-const Source& add_scatter(Pipeline& pipeline, const Source& input, Accumulator type,
+const Source& add_scatter(Pipeline& pipeline, const Source& input, ElementType type,
                           std::size_t axis, Extents indices, Result result) {
   if (input.empty()) {
     return pipeline.constant(reducer_for({FoldKind::sum, type}).identity, input.element_bytes,

@@ -16,7 +16,7 @@ class LongWindowStage final : public Stage {
   LongWindowStage(Pipeline& pipeline, const Stage& input, const Reducer& reducer, std::size_t axis,
                   Index size, Index step, Identity id, bool is_costly)
       : Stage("long windows", {id, {}}, input.element_bytes),
-        input_{&input, false},
+        input_{&input, false, true},
         reducer_(reducer),
         axis_(axis),
         size_(size),
@@ -27,7 +27,6 @@ class LongWindowStage final : public Stage {
     grain = input.grain;
     grain.want(axis, std::min(size / step, Index{1} << 16U) * 8);
     costly = is_costly;
-    has_halo = true;
     reads = static_cast<double>(size);
     set_inputs({&input_, 1});
     cost = 4;

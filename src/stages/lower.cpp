@@ -10,6 +10,21 @@ bool is_move(const Node& node) {
   return node.kind == NodeKind::move || node.kind == NodeKind::reshape;
 }
 
+Summary summary_of(const Node& node) {
+  const StatisticChoice& choice = node.parameters_as<StatisticChoice>()[0];
+  const Node& values = *node.inputs[0];
+  double freedom = 1;
+  for (std::size_t axis = 0; axis != values.sizes.size(); ++axis)
+    freedom *= contains(node.axes, axis) ? static_cast<double>(values.sizes[axis]) : 1;
+  freedom -= std::bit_cast<double>(choice.correction);
+  return {static_cast<Statistic>(choice.statistic), values.type, freedom > 0 ? freedom : 0};
+}
+
+/// How many values the stage under the moves of `source` has.
+Index distinct_values(const Source& source) {
+  return source.input == nullptr ? volume(source.sizes) : distinct_values(*source.input);
+}
+
 }  // namespace
 
 void Lowering::expect(const Handle& value) {
@@ -21,8 +36,7 @@ void Lowering::expect(const Handle& value) {
 const Source& Lowering::result(const Handle& value, Extents sizes) {
   lower_all();
   const Node& node = value_of(value);
-  if (node.kind == NodeKind::map && !same(node.sizes, sizes))
-    return add_map(pipeline_, call_of(node, sizes));
+  if (node.kind == NodeKind::map && !same(node.sizes, sizes)) return lower_map(node, sizes, true);
   return add_broadcast(pipeline_, source_of(value), sizes);
 }
 
@@ -35,6 +49,9 @@ const Source& Lowering::only_result(const FormulaRef& value, Extents sizes) {
   const Kernel* const kernel = value.arithmetic->kernel;
   if (kernel == nullptr && value.operands[0].node != nullptr)
     return only_result(*value.operands[0].node, sizes);
+  const auto reads_node = [](const OperandRef& operand) { return operand.node != nullptr; };
+  if (is_heavy(kernel) && std::ranges::any_of(value.operands, reads_node))
+    return only_result(root_ = nodes::map(value), sizes);
   for (const OperandRef& operand : value.operands) {
     if (operand.node == nullptr) continue;
     values_.add(*operand.node);
@@ -55,6 +72,12 @@ const Source& Lowering::only_result(const FormulaRef& value, Extents sizes) {
 
 void Lowering::lower_all() {
   if (std::exchange(is_lowered_, true)) return;
+  for (std::size_t number = 0; number != states_.size(); ++number) {
+    const Node& node = *values_[number];
+    if (node.kind == NodeKind::map) terms_.count(node);
+    for (const Handle& input : node.inputs) ++states_[values_.of(input)].readers;
+    if (states_[number].is_needed) ++states_[number].readers;
+  }
   for (std::size_t number = states_.size(); number-- != 0;) {
     if (!states_[number].is_needed) continue;
     const Node& node = *values_[number];
@@ -69,21 +92,78 @@ void Lowering::lower_all() {
   }
 }
 
-/// The map, perhaps under moves, whose kernel can do this fold.
-const Node* Lowering::kernel_under(const Node& fold) const {
+/// The map, perhaps under moves, that this fold should compute as it goes.
+const Node* Lowering::kernel_under(const Node& fold) {
   if (fold.kind != NodeKind::reduce && fold.kind != NodeKind::merge) return nullptr;
-  const Node* below = &value_of(fold.inputs[0]);
-  for (std::size_t moves = 0; is_move(*below) && moves != most_moves; ++moves)
-    below = &value_of(below->inputs[0]);
-  return below->kind == NodeKind::map && below->arithmetic->kernel->fold == fold.fold ? below
-                                                                                      : nullptr;
+  std::size_t below = values_.of(fold.inputs[0]);
+  std::size_t readers = states_[below].readers;
+  for (std::size_t moves = 0; is_move(*values_[below]) && moves != most_moves; ++moves) {
+    below = values_.of(values_[below]->inputs[0]);
+    readers = std::max(readers, states_[below].readers);
+  }
+  const Node& map = *values_[below];
+  if (map.kind != NodeKind::map) return nullptr;
+  const bool is_alone =
+      fold.kind == NodeKind::reduce && readers == 1 && terms_.find(Subterm::of(map)) == nullptr;
+  return is_alone || map.arithmetic->kernel->fold == fold.fold ? &map : nullptr;
 }
 
-Call Lowering::call_of(const Node& map, Extents sizes) {
-  const auto operands = pipeline_.array<const Source*>(map.inputs.size());
-  for (std::size_t k = 0; k != operands.size(); ++k)
-    operands[k] = &add_broadcast(pipeline_, source_of(map.inputs[k]), sizes);
-  return {map.arithmetic->kernel, map.parameters, operands, sizes, map.type.bytes};
+Call Lowering::call_of(const Subterm& term, Extents sizes, std::size_t holders) {
+  Call call{term.kernel, term.scalars, pipeline_.array<const Source*>(term.inputs.size()), sizes,
+            term.kernel->result_bytes};
+  for (std::size_t k = 0; k != call.operands.size(); ++k)
+    call.operands[k] = &add_broadcast(pipeline_, source_of(term.inputs[k]), sizes);
+  for (std::size_t number = term.kernel->seams.size(); number-- != 0;) {
+    const Seam& seam = term.kernel->seams[number];
+    SharedTerms::Use* const shared = terms_.find(term.part(seam));
+    if (shared == nullptr || shared->holders <= holders) continue;
+    std::ranges::fill(call.operands.subspan(seam.first_operand, seam.operands),
+                      &add_broadcast(pipeline_, source_of(*shared), sizes));
+    call.given_seams |= 1U << number;
+    number -= seam.inner;
+  }
+  return call;
+}
+
+const Source& Lowering::source_of(SharedTerms::Use& shared) {
+  if (shared.source == nullptr) {
+    const Dims sizes = common_sizes(shared.term.inputs);
+    shared.source = &add_compact_map(pipeline_, call_of(shared.term, sizes, shared.holders));
+  }
+  return *shared.source;
+}
+
+const Source& Lowering::lower_map(const Node& map, Extents sizes, bool is_result) {
+  const Subterm term = Subterm::of(map);
+  if (SharedTerms::Use* const shared = terms_.find(term))
+    return add_broadcast(pipeline_, source_of(*shared), sizes);
+  return (is_result ? add_map : add_compact_map)(pipeline_, call_of(term, sizes));
+}
+
+std::optional<Call> Lowering::fused_call(const Node& product) {
+  constexpr Index most_wasted_cost = 8;
+  const bool is_product =
+      product.arithmetic == &float_product || product.arithmetic == &double_product;
+  if (!is_product || product.parameters.empty() || volume(product.sizes) == 0) return std::nullopt;
+  const FusedProduct& fused = product.parameters_as<FusedProduct>()[0];
+  std::pmr::vector<std::byte> scalars(&pipeline_.arena());
+  std::pmr::vector<Handle> inputs(&pipeline_.arena());
+  for (std::size_t side = 0; side != 2; ++side) {
+    const Handle& factor = product.inputs[side];
+    if (((fused.factors >> side) & 1U) == 0) {
+      inputs.push_back(factor);
+      continue;
+    }
+    // A factor that broadcasts may be a matrix's, which the register tile reads faster.
+    const Index repeats = volume(product.sizes) / distinct_values(source_of(factor));
+    if (volume(product.sizes) / volume(factor->sizes) >= 3 ||
+        repeats - 1 > most_wasted_cost /
+                          std::max<Index>(static_cast<Index>(factor->arithmetic->kernel->cost), 1))
+      return std::nullopt;
+    scalars.insert(scalars.end(), factor->parameters.begin(), factor->parameters.end());
+    inputs.insert(inputs.end(), factor->inputs.begin(), factor->inputs.end());
+  }
+  return call_of({fused.kernel, pipeline_.keep(std::span(scalars)), inputs}, product.sizes);
 }
 
 const Source& Lowering::moved_down(const Handle& top, const Node& map, const Source& operand) {
@@ -99,7 +179,8 @@ Call Lowering::taps_of(const Node& fold) {
     operand[0] = &source_of(taps);
     return {nullptr, {}, operand, taps->sizes, taps->type.bytes};
   }
-  Call call = call_of(*map, map->sizes);
+  const std::optional<Call> fused = fused_call(*map);
+  Call call = fused ? *fused : call_of(Subterm::of(*map), map->sizes);
   for (const Source*& operand : call.operands) operand = &moved_down(taps, *map, *operand);
   call.sizes = taps->sizes;
   return call;
@@ -112,7 +193,7 @@ const Source& Lowering::moved(const Node& move, const Source& input) {
 
 const Source& Lowering::lower(const Node& node, bool is_result) {
   const Result result{fresh_identity(), node.sizes};
-  const Folding folding{node.fold, node.type.accumulator};
+  const Folding folding{node.fold, node.type};
   const Extents numbers = node.parameters_as<Index>();
   const auto input = [&]() -> const Source& { return source_of(node.inputs[0]); };
   switch (node.kind) {
@@ -122,7 +203,7 @@ const Source& Lowering::lower(const Node& node, bool is_result) {
     case NodeKind::constant:
       return pipeline_.constant(node.parameters.data(), node.type.bytes, node.sizes);
     case NodeKind::map:
-      return (is_result ? add_map : add_compact_map)(pipeline_, call_of(node, node.sizes));
+      return lower_map(node, node.sizes, is_result);
     case NodeKind::move:
     case NodeKind::reshape:
       return moved(node, input());
@@ -138,9 +219,8 @@ const Source& Lowering::lower(const Node& node, bool is_result) {
       return add_reduce(pipeline_, taps_of(node), folding, node.axes, result);
     case NodeKind::merge:
       return add_merge(pipeline_, taps_of(node), folding, node.parameters_as<WindowAxis>(), result);
-    case NodeKind::locate:
-      return add_locate(pipeline_, input(), {node.fold, node.inputs[0]->type.accumulator},
-                        node.axis(), result);
+    case NodeKind::summary:
+      return add_summary(pipeline_, input(), summary_of(node), node.axes, result);
     case NodeKind::cumsum:
       return add_scan(pipeline_, input(), folding.type, node.axis(), result);
     case NodeKind::arange:
@@ -151,6 +231,7 @@ const Source& Lowering::lower(const Node& node, bool is_result) {
       return add_scatter(pipeline_, input(), folding.type, node.axis(), numbers, result);
     case NodeKind::materialize:
       return add_materialized(pipeline_, input());
+    case NodeKind::softmax:
     case NodeKind::variable:
     case NodeKind::detach:
     case NodeKind::sloped:

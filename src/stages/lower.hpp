@@ -4,13 +4,17 @@
 
 #include "graph/numbering.hpp"
 #include "stages/build.hpp"
+#include "stages/shared_terms.hpp"
 
 namespace pleat::detail {
 
 class Lowering {
  public:
   explicit Lowering(Pipeline& pipeline)
-      : pipeline_(pipeline), values_(pipeline.arena()), states_(&pipeline.arena()) {}
+      : pipeline_(pipeline),
+        values_(pipeline.arena()),
+        states_(&pipeline.arena()),
+        terms_(values_, pipeline.arena()) {}
 
   /// Announces a result. All come before the first call of `result`, and outlive the graph.
   void expect(const Handle& value);
@@ -26,6 +30,7 @@ class Lowering {
     const Source* source = nullptr;
     bool is_result = false;
     bool is_needed = false;
+    std::size_t readers = 0;
   };
 
   void need(const Handle& value) { states_[values_.of(value)].is_needed = true; }
@@ -34,8 +39,13 @@ class Lowering {
   const Source& lower(const Node& node, bool is_result);
   const Source& moved(const Node& move, const Source& input);
 
-  const Node* kernel_under(const Node& fold) const;
-  Call call_of(const Node& map, Extents sizes);
+  const Node* kernel_under(const Node& fold);
+  /// Reads the subterms that more than `holders` nodes hold from their own stages.
+  Call call_of(const Subterm& term, Extents sizes, std::size_t holders = 1);
+  const Source& source_of(SharedTerms::Use& shared);
+  const Source& lower_map(const Node& map, Extents sizes, bool is_result);
+  /// The call that sums a product together with the arithmetic of its factors, if that pays.
+  std::optional<Call> fused_call(const Node& product);
   Call taps_of(const Node& fold);
   const Source& moved_down(const Handle& top, const Node& map, const Source& operand);
   const Node& value_of(const Handle& node) const { return *values_[values_.of(node)]; }
@@ -43,6 +53,9 @@ class Lowering {
   Pipeline& pipeline_;
   Numbering values_;
   std::pmr::vector<State> states_;
+  SharedTerms terms_;
+  /// The node of a formula that may share a subterm.
+  Handle root_;
   bool is_lowered_ = false;
 };
 

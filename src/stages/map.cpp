@@ -2,13 +2,16 @@
 
 #include "run/run_body.hpp"
 #include "stages/build.hpp"
+#include "stages/repeats.hpp"
 
 namespace pleat::detail {
 namespace {
 
 const char* name_of(const Body& body) {
-  if (body.operation.reducer != nullptr) return body.contracts ? "contract" : "reduce";
-  return body.operation.kernel == nullptr ? "copy" : "map";
+  static constexpr std::array names{"copy", "map", "reduce", "contract"};
+  const Operation& operation = body.operation;
+  return operation.work == Work::summary ? operation.summary->name()
+                                         : names[static_cast<std::size_t>(operation.work)];
 }
 
 class BodyStage final : public Stage {
@@ -25,7 +28,7 @@ class BodyStage final : public Stage {
     costly = is_costly;
     largest_read = body_.largest_read;
     set_inputs(body_.inputs(pipeline));
-    if (body_.operation.kernel == nullptr && body_.feeds.empty()) {
+    if (body_.operation.work == Work::copy && body_.feeds.empty()) {
       const Form& address = body_.links[0].forms[0];
       memory =
           &pipeline.make<Placement>(Placement{static_cast<Address>(address.origin), address.step});
@@ -78,36 +81,6 @@ Stage& forced_stage(Pipeline& pipeline, const Source& source, Identity identity,
   return stage;
 }
 
-/// Shrinks a map to its distinct values: drops each loop that nothing moves along, and makes one
-/// loop of overlapping windows. Returns the move back to the old loops.
-std::span<const Coordinate> compact(Pipeline& pipeline, Body& body) {
-  const std::size_t rank = body.loops.rank;
-  Axes& extent = body.loops.extent;
-  const auto source = pipeline.array<Coordinate>(rank);
-  for (std::size_t i = 0; i != rank; ++i) {
-    const auto moves = [i](const Link& link) {
-      return std::ranges::any_of(link.forms, [i](const Form& form) { return form.step[i] != 0; });
-    };
-    if (std::ranges::none_of(body.links, moves)) extent[i] = 1;
-    if (extent[i] != 1) source[i] = along(i);
-  }
-  for (std::size_t block = 0; block != rank; ++block) {
-    for (std::size_t tap = 0; tap != rank && source[block].tap_step == 0; ++tap) {
-      if (tap == block || extent[block] == 1 || extent[tap] == 1 || source[tap].tap_step != 0)
-        continue;
-      const std::optional<Index> step = body.window_step(block, tap);
-      if (!step || *step == extent[tap]) continue;
-      source[block] = {0, *step, 1, source[block].axis, source[tap].axis};
-      source[tap] = {};
-      extent[block] = (extent[block] - 1) * *step + std::exchange(extent[tap], 1);
-      for (const Link& link : body.links) {
-        for (Form& form : link.forms) form.step[block] = std::exchange(form.step[tap], 0);
-      }
-    }
-  }
-  return source;
-}
-
 }  // namespace
 
 Stage& body_stage(Pipeline& pipeline, const Body& body, Identity identity, bool costly) {
@@ -137,8 +110,9 @@ const Source& stored_copy(Pipeline& pipeline, const Source& source, const char* 
 const Source& add_map(Pipeline& pipeline, const Call& call) {
   if (volume(call.sizes) == 0) return pipeline.empty(call.element_bytes, call.sizes);
   if (call.kernel == nullptr) return *call.operands[0];
-  const ResolvedBody resolved = resolve(pipeline, call, nullptr, 0);
-  return pipeline.source(body_stage(pipeline, resolved.body, fresh_identity(), false), call.sizes);
+  if (is_costly(*call.kernel)) return add_compact_map(pipeline, call);
+  const Body body = resolve(pipeline, call, nullptr, 0).body;
+  return pipeline.source(map_stage(pipeline, body, call.given_seams), call.sizes);
 }
 
 const Source& add_compact_map(Pipeline& pipeline, const Call& call) {
@@ -146,7 +120,7 @@ const Source& add_compact_map(Pipeline& pipeline, const Call& call) {
   Body body = resolve(pipeline, call, nullptr, 0).body;
   const Region loops = body.loops;
   const std::span<const Coordinate> repeats = compact(pipeline, body);
-  const Stage& stage = body_stage(pipeline, body, fresh_identity(), false);
+  const Stage& stage = map_stage(pipeline, body, call.given_seams);
   const Source& all =
       add_move(pipeline, pipeline.source(stage, stage.sizes), {loops.extents(), repeats});
   return add_reshape(pipeline, all, call.sizes);

@@ -195,16 +195,17 @@ ResolvedBody resolve(Pipeline& pipeline, const BodyRequest& request) {
 
 ResolvedBody resolve(Pipeline& pipeline, const Call& call, const Folding* folding, AxisSet taps,
                      AxisSet unsplittable, std::size_t most_loops) {
-  Operation operation{call.kernel, pipeline.keep_bytes(call.scalars.data(), call.scalars.size())};
+  Operation operation{call.kernel == nullptr ? Work::copy : Work::map, call.kernel,
+                      pipeline.keep_bytes(call.scalars.data(), call.scalars.size())};
   if (folding != nullptr) {
+    const bool contracts =
+        call.kernel == float_product.kernel || call.kernel == double_product.kernel;
+    operation.work = contracts ? Work::contraction : Work::fold;
     operation.reducer = &reducer_for(*folding);
     if (call.kernel == nullptr) operation.kernel = &operation.reducer->bare;
   }
-  ResolvedBody result = resolve(pipeline, {operation, call.element_bytes, call.operands, call.sizes,
-                                           taps, unsplittable, most_loops});
-  result.body.contracts = folding != nullptr && (call.kernel == float_product.kernel ||
-                                                 call.kernel == double_product.kernel);
-  return result;
+  return resolve(pipeline, {operation, call.element_bytes, call.operands, call.sizes, taps,
+                            unsplittable, most_loops});
 }
 
 }  // namespace pleat::detail

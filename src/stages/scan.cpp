@@ -29,7 +29,7 @@ void scan_lines(const Lines& lines, Index length, Index stride) {
 
 class ScanStage final : public Stage {
  public:
-  ScanStage(Pipeline& pipeline, const Stage& input, Accumulator type, std::size_t axis,
+  ScanStage(Pipeline& pipeline, const Stage& input, ElementType type, std::size_t axis,
             Result result)
       : Stage("cumsum", pipeline.keep(result), input.element_bytes),
         input_{&input, false},
@@ -59,13 +59,13 @@ class ScanStage final : public Stage {
   }
 
   Input input_;
-  Accumulator type_;
+  ElementType type_;
   std::size_t axis_;
 };
 
 }  // namespace
 
-const Source& add_scan(Pipeline& pipeline, const Source& input, Accumulator type, std::size_t axis,
+const Source& add_scan(Pipeline& pipeline, const Source& input, ElementType type, std::size_t axis,
                        Result result) {
   if (input.empty()) return input;
   return pipeline.source(

@@ -76,7 +76,7 @@ void assign_to(const Strided<T, N>& destination, const X& value) {
     }
     const OperandRefs<typename F::Reads> operands(formula.operands);
     assign_formula(destination.memory(),
-                   detail::ref_of(formula, arithmetic_of<Numbered<TermOf<F>>>, operands.all()));
+                   detail::ref_of(formula, planned_arithmetic<TermOf<F>>, operands.all()));
   }
 }
 
@@ -115,23 +115,35 @@ ValueOf<F> read_element(const F& formula, const Shape<F::rank>& index) {
   if constexpr (F::rank == 0 && Small<F>) {
     detail::assign_inlined<row_major_layout(Shape<0>{})>(&value, formula);
   } else {
-    static constexpr auto ones = filled<F::rank>(1);
-    read_box({&value, sizeof(value), ones, ones.data()}, final_node_of(formula), index);
+    const OperandRefs<typename F::Reads> operands(formula.operands);
+    read_formula(&value, detail::ref_of(formula, planned_arithmetic<TermOf<F>>, operands.all()),
+                 index);
   }
   return value;
 }
 
+/// `wrap_index`, for a loop: its only call never returns, so the sizes stay in registers.
+[[gnu::always_inline]] inline Index checked_coordinate(Index index, Extents sizes,
+                                                       std::size_t axis) {
+  const auto is_within = [extent = static_cast<std::uint64_t>(sizes[axis])](std::uint64_t i) {
+    return i < extent;
+  };
+  if (__builtin_expect(is_within(static_cast<std::uint64_t>(index)), 1)) return index;
+  const Index from_end = wrapping_mul_add(index, 1, sizes[axis]);
+  if (!is_within(static_cast<std::uint64_t>(from_end))) refuse_index(index, sizes, axis);
+  return from_end;
+}
+
 /// The checked coordinates of `e(indices...)`.
 template <std::size_t N, IndexArgument... Is>
-Shape<N> element_index(const Shape<N>& sizes, Is... indices) {
+[[gnu::always_inline]] inline Shape<N> element_index(const Shape<N>& sizes, Is... indices) {
   static_assert(sizeof...(Is) == N, "pleat: an element needs one index for each axis");
-  Shape<N> index{};
   if constexpr (sizeof...(Is) == N) {
-    index = {AnyInteger(indices)...};
-    for (std::size_t axis = 0; axis != N; ++axis)
-      index[axis] = wrap_index("element", index[axis], sizes, axis);
+    [[maybe_unused]] std::size_t axis = 0;
+    return {checked_coordinate(AnyInteger(indices), sizes, axis++)...};
+  } else {
+    return {};
   }
-  return index;
 }
 
 }  // namespace pleat::detail

@@ -46,9 +46,10 @@ class Memory : public ExpressionBase<Derived> {
   T* first() const { return const_cast<T*>(leaf_.data); }
 
   template <class... Is>
-  T& element(Is... indices) const {
+  [[gnu::always_inline]] T& element(Is... indices) const {
     const Shape<N> index = element_index(leaf().shape, indices...);
     Index offset = 0;
+#pragma GCC unroll 12
     for (std::size_t axis = 0; axis != N; ++axis) offset += index[axis] * leaf_.strides[axis];
     return first()[offset];
   }

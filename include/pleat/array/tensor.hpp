@@ -136,11 +136,11 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
   const T* data() const { return this->first(); }
 
   template <detail::IndexArgument... Is>
-  T& operator()(Is... indices) {
+  [[gnu::always_inline]] T& operator()(Is... indices) {
     return this->element(indices...);
   }
   template <detail::IndexArgument... Is>
-  const T& operator()(Is... indices) const {
+  [[gnu::always_inline]] const T& operator()(Is... indices) const {
     return this->element(indices...);
   }
 

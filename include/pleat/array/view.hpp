@@ -86,7 +86,7 @@ class View : public detail::Memory<View<T, N, Known>, T, N> {
   T* data() const { return this->first(); }
 
   template <detail::IndexArgument... Is>
-  T& operator()(Is... indices) const {
+  [[gnu::always_inline]] T& operator()(Is... indices) const {
     return this->element(indices...);
   }
 

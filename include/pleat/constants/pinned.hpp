@@ -98,7 +98,7 @@ struct Pinned {
   {
     OperandRef memory{nullptr,
                       {store.first() + Offset, bytes_of<T>, layout.extents, layout.strides.data()},
-                      element_type<T>.accumulator};
+                      element_type<T>.encoding};
     if constexpr (std::same_as<Store, Borrowed<T>>) {
       memory.owner = &store.owner;
     } else {

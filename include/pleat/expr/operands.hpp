@@ -16,7 +16,7 @@ struct Strided {
   const Strided& loose() const& { return *this; }
   Strided&& loose() && { return std::move(*this); }
   MemoryRef memory() const { return {data, bytes_of<T>, shape, strides.data()}; }
-  OperandRef ref() const { return {nullptr, memory(), element_type<T>.accumulator, &owner}; }
+  OperandRef ref() const { return {nullptr, memory(), element_type<T>.encoding, &owner}; }
 
   const T* data = nullptr;
   Shape<N> shape{};

@@ -53,6 +53,8 @@ constexpr I wrap_index(const char* operation, std::type_identity_t<I> index, Ext
   return index < 0 ? index + extent : index;
 }
 
+[[noreturn]] void refuse_index(Index index, Extents sizes, std::size_t axis);
+
 /// The element count of a shape that `check_sizes` has passed.
 constexpr Index volume(Extents sizes) {
   Index count = 1;

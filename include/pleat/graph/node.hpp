@@ -27,7 +27,7 @@ struct MemoryRef {
 struct OperandRef {
   const Handle* node = nullptr;
   MemoryRef memory = {};
-  Accumulator accumulator = {};
+  Encoding encoding = {};
   /// What keeps the memory alive, if it is not `held`.
   const Owner* owner = nullptr;
   /// The array around `memory`, if that lies in the formula itself.
@@ -54,6 +54,16 @@ struct FormulaRef {
   Extents sizes;
 };
 
+/// A kernel that sums a product together with the arithmetic of some factors.
+struct FusedProduct {
+  const Kernel* kernel = nullptr;
+  /// A bit for each factor that it computes.
+  std::uint64_t factors = 0;
+};
+
+/// A fold that carries several values, and gives one.
+enum class Statistic : std::uint8_t { mean, variance, deviation, first_maximum, first_minimum };
+
 /// `a * b`, with its sums and all its derivatives.
 extern const Arithmetic float_product;
 extern const Arithmetic double_product;
@@ -73,7 +83,8 @@ Handle operand(const OperandRef& operand);
 Handle map(const FormulaRef& formula);
 /// `formula` at the least sizes that its operands allow. Its own sizes are ignored.
 Handle factor(const FormulaRef& formula);
-Handle product(const Arithmetic& arithmetic, const Handle& a, const Handle& b, Extents sizes);
+Handle product(const Arithmetic& arithmetic, const Handle& a, const Handle& b, Extents sizes,
+               const FusedProduct& fused = {});
 
 Handle broadcast(const Handle& input, Extents sizes);
 Handle move(const char* operation, const Handle& input, MoveRef move);
@@ -82,9 +93,10 @@ Handle reshape(const char* operation, const Handle& input, Extents sizes);
 /// The result takes any `sizes` that hold it.
 Handle reduce(const char* operation, const Handle& input, FoldKind fold, AxisSet axes,
               Extents sizes);
-/// The first index of the extreme along `axes`, which are one or all.
-Handle locate(const char* operation, const Handle& input, FoldKind fold, AxisSet axes,
-              Extents sizes);
+/// A variance divides by the count less `correction`. The place of an extreme counts row-major.
+Handle summarize(const char* operation, const Handle& input, Statistic statistic, AxisSet axes,
+                 Extents sizes, double correction = 0);
+Handle softmax(const Handle& scores, AxisSet axes);
 Handle cumsum(const Handle& input, Index dim);
 Handle arange(Index count);
 Handle index_select(const Handle& input, Index dim, Extents indices);

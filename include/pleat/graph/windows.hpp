@@ -45,7 +45,7 @@ Handle col2im(const char* operation, const Handle& columns, FoldKind fold, Exten
               const WindowFields& window);
 Handle unfold_backward(const Handle& taps, Extents sizes, Index dim, Index size, Index step);
 /// How many taps of window axis `k` of `merge` cover each cell, as a `float` or a `double`.
-Handle coverage(const Handle& merge, std::size_t k, Accumulator type);
+Handle coverage(const Handle& merge, std::size_t k, ElementType type);
 
 Handle conv(const Handle& x, const Handle& w, const ConvolutionFields& options);
 Handle conv_transpose(const Handle& x, const Handle& w, const ConvolutionFields& options);

@@ -8,12 +8,26 @@ namespace pleat::detail {
 
 /// An expression is cut into stages before one kernel has to read more than this.
 inline constexpr std::size_t max_operands = 16;
+inline constexpr std::size_t max_seams = 32;
+/// A kernel that reads more has no fold loop.
+inline constexpr std::size_t most_folded_operands = 4;
 
-/// One operand of a tile. Along a row it is either dense or one value.
-struct TileOperand {
+/// How a slot's values lie along a row.
+enum class Spread : std::uint8_t {
+  dense,
+  /// One value.
+  uniform,
+  /// Not in memory, but in one of the kernel's own buffers.
+  internal
+};
+
+/// Where a tile finds one operand, or the value at one seam.
+struct Slot {
   const std::byte* data;
   Index row_stride;
-  bool dense;
+  Spread spread;
+  /// If it is internal: the slot whose buffer it uses.
+  std::uint8_t buffer;
   /// How far ahead to prefetch, or 0.
   Index ahead;
 };
@@ -22,7 +36,10 @@ struct TileOperand {
 struct Tile {
   /// The values of the term's literals.
   const void* scalars;
-  const TileOperand* operands;
+  /// The operands, and then the seams.
+  const Slot* slots;
+  /// A bit for the slot of each seam whose value is read, and not computed.
+  std::uint64_t given = 0;
   std::byte* out;
   Index out_row_stride;
   Index rows;
@@ -31,7 +48,7 @@ struct Tile {
   bool stream = false;
   /// For a fold: include what `out` holds.
   bool accumulate = false;
-  /// Some operand asks for it.
+  /// Some slot asks for it.
   bool prefetch = false;
   Index taps = 0;
   /// For each tap, one offset for each operand.
@@ -44,8 +61,6 @@ using TileLoop = void (*)(const Tile&);
 struct Loops {
   TileLoop map = nullptr;
   TileLoop fold = nullptr;
-  /// A faster `fold`, for when the first operand alone is dense.
-  TileLoop fold_leading = nullptr;
   Index lanes = 1;
   /// `map` heeds `Tile::stream`.
   bool streams = false;
@@ -60,13 +75,31 @@ std::size_t current_level();
 
 /// One step of a term, in prefix order.
 struct Token {
-  /// Null for an operand.
-  const char* name;
-  /// Its arguments, or the number of the operand.
-  std::size_t number;
+  enum class Kind : std::uint8_t { operand, scalar, function, seam };
+
+  Kind kind;
+  /// The slot, or how many arguments the function has.
+  std::uint8_t number = 0;
+  const char* name = nullptr;
 };
 
 enum class FoldKind : std::uint8_t { none, sum, product, maximum, minimum };
+
+struct Kernel;
+
+/// A subterm that the kernel can be spared: an earlier seam or another stage has its value.
+struct Seam {
+  /// Computes it alone. Null if it is too cheap for a stage of its own.
+  const Kernel* kernel;
+  /// The same for seams of one type.
+  const void* type;
+  std::size_t first_operand;
+  std::size_t operands;
+  std::size_t first_scalar_byte;
+  std::size_t scalar_bytes;
+  /// How many seams lie within it. They come just before it.
+  std::size_t inner;
+};
 
 struct Kernel {
   std::array<Loops, level_count> loops;
@@ -74,10 +107,17 @@ struct Kernel {
   /// The name of a function that runs lane by lane, if there is one.
   const char* scalar_function = nullptr;
   const Token* tokens = nullptr;
-  /// What its fold loops fold with.
+  /// What its fold loops fold with, if it has any.
   FoldKind fold = FoldKind::none;
-  /// Roughly the instructions for each vector.
-  std::size_t size = 0;
+  /// Roughly the time of each vector, in simple instructions.
+  std::size_t cost = 0;
+  std::size_t operands = 0;
+  std::span<const Seam> seams = {};
 };
+
+/// A function of this cost is slower than a trip through the cache.
+inline constexpr std::size_t least_heavy_cost = 8;
+/// Only a function of this cost may give other bits on another target.
+inline constexpr std::size_t least_approximate_cost = 16;
 
 }  // namespace pleat::detail

@@ -62,7 +62,7 @@ struct ConstantLoops {
   template <std::size_t I>
   static constexpr Index extent = Nest.loops[I].extent;
   static constexpr Index length = extent<row>;
-  using Widest = std::conditional_t<Term::wide, double, float>;
+  using Widest = std::conditional_t<Term::lane_bytes == 8, double, float>;
   static constexpr bool is_tiny =
       Nest.loops[0].extent * Nest.loops[0].stride[0] * bytes_of<Widest> <=
       Index{most_bytes_in_registers};
@@ -75,20 +75,27 @@ struct ConstantLoops {
                                                                 : decltype(Nest.loops[0].stride){}>;
   static constexpr std::int64_t target = HWY_TARGET;
 
+  /// Such a term is compiled once and called, as these loops are unrolled.
+  static constexpr bool is_long = Term::size > 24;
+
+  static HWY_NOINLINE Register<T, D> evaluate_apart(const At& at, Index column) {
+    return evaluate(D(), Term{}, at, column);
+  }
+
   /// The cursor `count` steps along loop `I`.
   template <std::size_t I, std::size_t... Ks>
   static HWY_INLINE At stepped(At at, Index count, std::index_sequence<Ks...> /*operands*/) {
-    ((at.rows[Ks] +=
-      count * Nest.loops[I].stride[Ks + 1] * bytes_of<typename OperandOf<Ks, Term>::type>),
-     ...);
+    ((at.rows[Ks] += count * Nest.loops[I].stride[Ks + 1] * bytes_of<SlotType<Ks, Term>>), ...);
     if constexpr (I < row) at.row_in_group = count % 4;
     return at;
   }
 
   template <std::size_t I>
   static HWY_INLINE Register<T, D> fold(const At& at, Index column, Register<T, D> total) {
-    if constexpr (I == Nest.depth) {
-      return fold_in<Fn>(D(), total, Term{}, at, column);
+    if constexpr (I == Nest.depth && is_long) {
+      return compute(Fn{}, Tag<T, D>(), total, evaluate_apart(at, column));
+    } else if constexpr (I == Nest.depth) {
+      return fold_in(Fn{}, D(), total, Term{}, at, column);
     } else {
 #pragma GCC unroll 4
       for (Index i = 0; i != extent<I>; ++i)
@@ -99,8 +106,10 @@ struct ConstantLoops {
 
   static HWY_INLINE void put(const At& at, T* out, Index column) {
     auto* const to = reinterpret_cast<std::byte*>(out + column);
-    if constexpr (std::is_void_v<Fn>) {
-      store<T>(D(), vector_of(D(), Term{}, at, column), to);
+    if constexpr (std::is_void_v<Fn> && is_long) {
+      store<T>(D(), evaluate_apart(at, column), to);
+    } else if constexpr (std::is_void_v<Fn>) {
+      store<T>(D(), evaluate(D(), Term{}, at, column), to);
     } else {
       store<T>(D(), fold<Nest.outputs>(at, column, splat(D(), identity_of<Fn, T>)), to);
     }
@@ -127,7 +136,7 @@ struct ConstantLoops {
   template <std::size_t I>
   static HWY_INLINE void run(const At& at, T* out) {
     constexpr Index count = I == row ? ceil_div(length, lanes) : extent<I>;
-    constexpr bool unrolls = I + 1 >= row && !is_long<Term> && (count < 4 || count % 4 == 0);
+    constexpr bool unrolls = I + 1 >= row && !is_long && (count < 4 || count % 4 == 0);
     constexpr Index group = unrolls ? least(count, 4) : 1;
     for (Index i = 0; i != count / group; ++i)
       run_steps<I>(at, out, i * group, std::make_integer_sequence<Index, group>{});
@@ -140,8 +149,7 @@ struct ConstantLoops {
 template <class Term>
 PLEAT_ENTRY typename Term::value_type value_of(const std::byte* scalars) {
   const TagFor<Term> d;
-  return spill<typename Term::value_type>(
-      d, evaluate(d, Term{}, Cursor<0, false>{{}, {}, scalars}, 0))[0];
+  return spill<typename Term::value_type>(d, evaluate(d, Term{}, Cursor<0>{{}, scalars}, 0))[0];
 }
 
 #undef PLEAT_ENTRY

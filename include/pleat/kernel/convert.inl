@@ -47,7 +47,7 @@ HWY_INLINE Register<To, D> saturate(D /*d*/, V v) {
   const hn::Rebind<From, D> from;
   const hn::RebindToSigned<decltype(from)> integers;
   const Tag<To, D> to;
-  if constexpr (sizeof(From) < sizeof(Lane<To>)) {
+  if constexpr (sizeof(From) < sizeof(Lane<To, D>)) {
     return saturate<To>(to, hn::PromoteTo(hn::Rebind<double, D>(), v));
   } else {
     const auto lowest = hn::Set(from, static_cast<From>(Limits::min()));
@@ -86,7 +86,7 @@ HWY_INLINE Register<To, D> convert(D d, Register<From, D> v) {
     const Tag<From, D> from;
     return truth(from, hn::Not(hn::Eq(v, hn::Zero(from))));
   } else if constexpr (Boolean<From>) {
-    return convert<To, std::int32_t>(d, hn::Neg(v));
+    return convert<To, Lane<bool, D>>(d, hn::Neg(v));
   } else if constexpr (Floating<To>) {
     return to_floats(Tag<To, D>(), v);
   } else if constexpr (Floating<From>) {

@@ -17,24 +17,22 @@ template <class Operation>
 inline constexpr bool has_vector_code =
     requires { sizeof(simd::PLEAT_TARGET::VectorCode<Operation>); };
 
-/// Where each operand's current row starts, and where the scalars are.
-template <std::size_t Count, bool LeadingOnly>
+/// Where the current row of each slot starts, and where the scalars are. With `Leading`, all
+/// operands but the first are uniform.
+template <std::size_t Count, bool Leading = false>
 struct Cursor {
   std::array<const std::byte*, Count> rows;
-  /// 0 for an operand that is one value, whose row is then a buffer of copies; else all ones.
-  std::array<Index, Count> column_masks;
   const std::byte* scalars;
+  std::uint64_t given = 0;
 };
 
-template <class D, std::size_t I, class T, std::size_t Count, bool LeadingOnly>
-HWY_INLINE Register<T, D> evaluate(D d, Read<T, I>, const Cursor<Count, LeadingOnly>& at,
+template <class D, std::size_t I, class T, std::size_t Count, bool Leading>
+HWY_INLINE Register<T, D> evaluate(D d, Read<T, I>, const Cursor<Count, Leading>& at,
                                    Index column) {
-  if constexpr (!LeadingOnly) {
-    return load<T>(d, at.rows[I] + (column & at.column_masks[I]) * bytes_of<T>);
-  } else if constexpr (I == 0) {
-    return load<T>(d, at.rows[I] + column * bytes_of<T>);
-  } else {
+  if constexpr (Leading && I != 0) {
     return load_uniform<T>(d, at.rows[I]);
+  } else {
+    return load<T>(d, at.rows[I] + column * bytes_of<T>);
   }
 }
 
@@ -87,10 +85,56 @@ HWY_INLINE Register<T, D> apply(D d, Fn fn, [[maybe_unused]] const std::byte* sc
   }
 }
 
+/// From left to right, as a seam may read what an earlier one has left.
+template <class D, class Fn, class T, class... Arguments, class At, class... Done>
+HWY_INLINE Register<T, D> evaluate_in_order(D d, Apply<Fn, T, Arguments...> term, const At& at,
+                                            Index column, Done... done) {
+  if constexpr (sizeof...(Done) == sizeof...(Arguments)) {
+    return PLEAT_TARGET::apply<T, typename Arguments::value_type...>(d, Fn{}, at.scalars, done...);
+  } else {
+    using Next = std::tuple_element_t<sizeof...(Done), std::tuple<Arguments...>>;
+    return evaluate_in_order(d, term, at, column, done..., evaluate(d, Next{}, at, column));
+  }
+}
+
 template <class D, class Fn, class T, class... Arguments, class At>
-HWY_INLINE Register<T, D> evaluate(D d, Apply<Fn, T, Arguments...>, const At& at, Index column) {
-  return PLEAT_TARGET::apply<T, typename Arguments::value_type...>(
-      d, Fn{}, at.scalars, evaluate(d, Arguments{}, at, column)...);
+HWY_INLINE Register<T, D> evaluate(D d, Apply<Fn, T, Arguments...> term, const At& at,
+                                   Index column) {
+  if constexpr (((Arguments::seams != 0 ? 1 : 0) + ...) > 1) {
+    return evaluate_in_order(d, term, at, column);
+  } else {
+    return PLEAT_TARGET::apply<T, typename Arguments::value_type...>(
+        d, Fn{}, at.scalars, evaluate(d, Arguments{}, at, column)...);
+  }
+}
+
+template <class D, class Plain, class Inner, bool Recurs, std::size_t Slot, std::size_t First,
+          std::size_t Offset, class At, class T = typename Inner::value_type>
+HWY_INLINE Register<T, D> evaluate(D d, Marked<Plain, Inner, Recurs, Slot, First, Offset>,
+                                   const At& at, Index column) {
+  const std::byte* const place = at.rows[Slot] + column * bytes_of<T>;
+  if (((at.given >> Slot) & 1U) != 0) return load<T>(d, place);
+  const Register<T, D> value = evaluate(d, Inner{}, at, column);
+  if constexpr (Recurs) store<T>(d, value, const_cast<std::byte*>(place));
+  return value;
+}
+
+/// Folds one vector of a term into `total`. A sum of products rounds only once for each.
+template <class Fn, class D, class V, class Term, class At>
+HWY_INLINE V fold_in(Fn fn, D d, V total, Term term, const At& at, Index column) {
+  return compute(fn, Tag<typename Term::value_type, D>(), total, evaluate(d, term, at, column));
+}
+
+template <class D, class V, std::floating_point T, class A, class B, class At>
+HWY_INLINE V fold_in(fn::Add, D d, V total, Apply<fn::Multiply, T, A, B>, const At& at,
+                     Index column) {
+  return hn::MulAdd(evaluate(d, A{}, at, column), evaluate(d, B{}, at, column), total);
+}
+
+template <class D, class V, std::floating_point T, class A, class At>
+HWY_INLINE V fold_in(fn::Add, D d, V total, Apply<fn::Square, T, A>, const At& at, Index column) {
+  const V value = evaluate(d, A{}, at, column);
+  return hn::MulAdd(value, value, total);
 }
 
 }  // namespace pleat::detail::PLEAT_TARGET

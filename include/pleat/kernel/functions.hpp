@@ -61,6 +61,8 @@ struct Rsqrt   : VectorizedForReals { static constexpr const char* name = "rsqrt
 struct Exp     : VectorizedForReals { static constexpr const char* name = "exp"; };
 struct Log     : VectorizedForReals { static constexpr const char* name = "log"; };
 struct Pow     : VectorizedForReals { static constexpr const char* name = "pow"; };
+/// Its exponent is the same in every lane.
+struct PowBy   : VectorizedForReals { static constexpr const char* name = "pow"; };
 struct Sin     : VectorizedForReals { static constexpr const char* name = "sin"; };
 struct Cos     : VectorizedForReals { static constexpr const char* name = "cos"; };
 struct Tanh    : VectorizedForReals { static constexpr const char* name = "tanh"; };

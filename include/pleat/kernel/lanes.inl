@@ -1,17 +1,25 @@
-// How each element type lives in registers. A lane has 32 or 64 bits: shorter integers widen, short
-// floats become `float`, and `true` is all ones. `D` is any tag with the kernel's lane count.
+// How each element type lives in registers. In a kernel of only 8- and 16-bit types, all lanes are
+// as wide as the widest. In any other, a lane has 32 or 64 bits: shorter integers widen, and short
+// floats become `float`. `true` is all ones. `D` is any tag of the kernel.
 
 namespace pleat::detail::PLEAT_TARGET {
 
-template <class T>
-using Lane = std::conditional_t<
-    Inexact<T>, std::conditional_t<ShortFloating<T>, float, RealOf<T>>,
-    std::conditional_t<(sizeof(T) < 4), std::int32_t,
-                       std::conditional_t<std::is_signed_v<T>, SignedOfSize<sizeof(T)>,
-                                          UnsignedOfSize<sizeof(T)>>>>;
+template <class T, std::size_t Bytes>
+using IntegerLane = std::conditional_t<Integer<T> && std::is_unsigned_v<T> && sizeof(T) == Bytes,
+                                       UnsignedOfSize<Bytes>, SignedOfSize<Bytes>>;
+
+template <class T, std::size_t OtherBytes>
+using LaneBeside =
+    std::conditional_t<Inexact<T>, std::conditional_t<ShortFloating<T>, float, RealOf<T>>,
+                       IntegerLane<T, (OtherBytes < 4  ? OtherBytes
+                                       : sizeof(T) < 4 ? 4
+                                                       : sizeof(T))>>;
 
 template <class T, class D>
-using Tag = hn::Rebind<Lane<T>, D>;
+using Lane = LaneBeside<T, sizeof(hn::TFromD<D>)>;
+
+template <class T, class D>
+using Tag = hn::Rebind<Lane<T, D>, D>;
 
 template <class V>
 struct Pair {
@@ -128,10 +136,10 @@ HWY_INLINE V fit(D d, V v) {
     return decode<T>(d, encode<T>(d, v));
   } else if constexpr (Inexact<T>) {
     return rounded(v);
-  } else if constexpr (Boolean<T> || sizeof(T) >= 4) {
+  } else if constexpr (Boolean<T> || sizeof(T) == sizeof(Lane<T, D>)) {
     return v;
   } else if constexpr (std::is_signed_v<T>) {
-    constexpr int spare_bits = 32 - 8 * static_cast<int>(sizeof(T));
+    constexpr int spare_bits = 8 * static_cast<int>(sizeof(Lane<T, D>) - sizeof(T));
     return hn::ShiftRight<spare_bits>(hn::ShiftLeft<spare_bits>(v));
   } else {
     return hn::And(v, hn::Set(Tag<T, D>(), std::numeric_limits<T>::max()));
@@ -146,7 +154,7 @@ HWY_INLINE Register<T, D> splat(D /*d*/, T value) {
   } else if constexpr (Boolean<T>) {
     return hn::Set(d, value ? -1 : 0);
   } else {
-    return hn::Set(d, static_cast<Lane<T>>(value));
+    return hn::Set(d, static_cast<Lane<T, D>>(value));
   }
 }
 
@@ -163,10 +171,12 @@ HWY_INLINE Register<T, D> load(D /*d*/, const std::byte* from) {
   const Tag<T, D> d;
   if constexpr (Complex<T>) {
     Register<T, D> v{hn::Zero(d), hn::Zero(d)};
-    hn::LoadInterleaved2(d, reinterpret_cast<const Lane<T>*>(from), v.real, v.imag);
+    hn::LoadInterleaved2(d, reinterpret_cast<const Lane<T, D>*>(from), v.real, v.imag);
     return v;
-  } else if constexpr (sizeof(T) >= 4) {
-    return hn::LoadU(d, reinterpret_cast<const Lane<T>*>(from));
+  } else if constexpr (sizeof(T) == sizeof(Lane<T, D>)) {
+    auto v = hn::LoadU(d, reinterpret_cast<const Lane<T, D>*>(from));
+    if constexpr (Boolean<T>) v = hn::Not(hn::VecFromMask(d, hn::Eq(v, hn::Zero(d))));
+    return v;
   } else {
     using Stored =
         std::conditional_t<std::is_signed_v<T>, SignedOfSize<sizeof(T)>, UnsignedOfSize<sizeof(T)>>;
@@ -186,15 +196,17 @@ HWY_INLINE void store(D /*d*/, Register<T, D> v, std::byte* to) {
   const Tag<T, D> d;
   using Stored = UnsignedOfSize<sizeof(T)>;
   if constexpr (Complex<T>) {
-    hn::StoreInterleaved2(v.real, v.imag, d, reinterpret_cast<Lane<T>*>(to));
-  } else if constexpr (sizeof(T) >= 4) {
-    hn::StoreU(v, d, reinterpret_cast<Lane<T>*>(to));
+    hn::StoreInterleaved2(v.real, v.imag, d, reinterpret_cast<Lane<T, D>*>(to));
+  } else if constexpr (sizeof(T) == sizeof(Lane<T, D>)) {
+    if constexpr (Boolean<T>) v = hn::And(v, hn::Set(d, 1));
+    hn::StoreU(v, d, reinterpret_cast<Lane<T, D>*>(to));
   } else if constexpr (ShortFloating<T>) {
     hn::StoreU(encode<T>(d, v), hn::Rebind<Stored, D>(), reinterpret_cast<Stored*>(to));
   } else {
     const hn::Rebind<Stored, D> stored;
-    auto bits = hn::BitCast(Tag<std::uint32_t, D>(), v);
-    if constexpr (Boolean<T>) bits = hn::ShiftRight<31>(bits);
+    const hn::RebindToUnsigned<Tag<T, D>> words;
+    auto bits = hn::BitCast(words, v);
+    if constexpr (Boolean<T>) bits = hn::And(bits, hn::Set(words, 1));
     hn::StoreU(hn::TruncateTo(stored, bits), stored, reinterpret_cast<Stored*>(to));
   }
 }

@@ -44,11 +44,72 @@ HWY_INLINE Vec<D> compute(fn::Rsqrt, D d, Vec<D> x) {
 }
 
 template <class D>
+inline constexpr bool is_single = sizeof(hn::TFromD<D>) == 4;
+
+template <class D>
+inline constexpr int fraction_bits = is_single<D> ? 23 : 52;
+
+/// Adding this rounds to a whole number, and leaves that number in the low bits.
+template <class D>
+HWY_INLINE Vec<D> shifter(D d) {
+  return number(d, is_single<D> ? 0x1.8p23 : 0x1.8p52);
+}
+
+/// `x * 2^n`, where `shifted` is `n + shifter`. The result must be a normal number.
+template <class D>
+HWY_INLINE Vec<D> scaled(D d, Vec<D> x, Vec<D> shifted) {
+  const hn::RebindToUnsigned<D> words;
+  const auto exponent = hn::ShiftLeft<fraction_bits<D>>(hn::BitCast(words, shifted));
+  return hn::BitCast(d, hn::Add(hn::BitCast(words, x), exponent));
+}
+
+/// `exp(x)` beyond the normal numbers, from `power * 2^n`. A subnormal is put together from its
+/// bits, as a multiplication that gives one is very slow on many processors.
+template <class D>
+HWY_INLINE Vec<D> exp_at_ends(D d, Vec<D> x, Vec<D> power, Vec<D> shifted) {
+  const hn::RebindToUnsigned<D> words;
+  const auto vanishes = hn::Lt(x, number(d, is_single<D> ? -104 : -746));
+  const auto in_units = scaled(d, power, hn::Add(shifted, number(d, is_single<D> ? 149 : 1074)));
+  const auto least_normal = number(d, is_single<D> ? 0x1p23 : 0x1p52);
+  const auto is_subnormal = hn::Lt(x, number(d, is_single<D> ? -87.3365448 : -708.3964185322641));
+  const auto sum =
+      hn::Add(hn::IfThenElseZero(hn::AndNot(vanishes, is_subnormal), in_units), least_normal);
+  const auto tiny =
+      hn::BitCast(d, hn::Sub(hn::BitCast(words, sum), hn::BitCast(words, least_normal)));
+
+  const auto is_large = hn::Gt(x, number(d, 1));
+  const auto lowered = hn::Sub(shifted, hn::IfThenElseZero(is_large, number(d, 2)));
+  const auto normal = hn::Mul(hn::IfThenZeroElse(is_subnormal, scaled(d, power, lowered)),
+                              hn::IfThenElse(is_large, number(d, 4), number(d, 1)));
+  return hn::IfThenElse(hn::Lt(x, number(d, is_single<D> ? 89 : 710)),
+                        hn::IfThenElse(is_subnormal, tiny, normal), hn::Add(x, infinity(d)));
+}
+
+/// With `x = n * log(2) + r`, a polynomial in `r`, times `2^n`.
+template <class D>
 HWY_INLINE Vec<D> compute(fn::Exp, D d, Vec<D> x) {
-  // Beyond this, the result overflows or underflows by itself.
-  const auto limit = number(d, sizeof(hn::TFromD<D>) == 4 ? 104 : 750);
-  const auto bounded = hn::Max(hn::Min(x, limit), hn::Neg(limit));
-  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(d, bounded));
+  const auto shifted = rounded(hn::MulAdd(x, number(d, 1.4426950408889634), shifter(d)));
+  const auto n = rounded(hn::Sub(shifted, shifter(d)));
+  // The first part of log(2) has so few bits that its product with `n` is exact.
+  const auto rough =
+      hn::NegMulAdd(n, number(d, is_single<D> ? 0x1.62e4p-1 : 0x1.62e42fee00000p-1), x);
+  const auto r = hn::NegMulAdd(n, number(d, is_single<D> ? 0x1.7f7d1cp-20 : 0x1.a39ef35793c76p-33),
+                               rounded(rough));
+  auto power = r;
+  if constexpr (is_single<D>) {
+    power = polynomial(d, r, 1.381446697e-03, 8.368780661e-03, 4.166839423e-02, 1.666652011e-01,
+                       4.999999341e-01, 1, 1);
+  } else {
+    power = polynomial(d, r, 2.51004725056949961e-08, 2.76202015910315469e-07,
+                       2.75572682769056960e-06, 2.48015210578682038e-05, 1.98412698631715573e-04,
+                       1.38888889173670814e-03, 8.33333333333003898e-03, 4.16666666666238236e-02,
+                       1.66666666666666685e-01, 5.00000000000000111e-01, 1, 1);
+  }
+  const auto usual = hn::Lt(hn::Abs(x), number(d, is_single<D> ? 87 : 708));
+  const auto result = hn::IfThenElseZero(usual, scaled(d, power, shifted));
+  const auto vanishes = hn::Lt(x, number(d, is_single<D> ? -104 : -746));
+  if (HWY_LIKELY(hn::AllTrue(d, hn::Or(usual, vanishes)))) return result;
+  return exp_at_ends(d, x, power, shifted);
 }
 
 template <class D>
@@ -65,7 +126,9 @@ HWY_INLINE Vec<D> compute(Fn, D d, Vec<D> x) {
   // Highway's range reduction is accurate this far, and less far without a fused multiply-add.
   const auto usual = hn::Le(hn::Abs(x), number(d, HWY_NATIVE_FMA ? 39000 : 100));
   const auto angle = hn::IfThenElseZero(usual, x);
-  const auto result = std::same_as<Fn, fn::Sin> ? hn::Sin(d, angle) : hn::Cos(d, angle);
+  const auto result = std::same_as<Fn, fn::Sin>
+                          ? hn::IfThenElse(hn::Eq(x, hn::Zero(d)), x, hn::Sin(d, angle))
+                          : hn::Cos(d, angle);
   return with_rare_lanes<Fn>(d, usual, result, x, x);
 }
 
@@ -82,38 +145,51 @@ HWY_INLINE Vec<D> compute(fn::Sigmoid, D d, Vec<D> x) {
   return hn::Div(hn::IfThenElse(hn::Lt(x, hn::Zero(d)), decay, one), hn::Add(one, decay));
 }
 
-/// The polynomials interpolate, at Chebyshev nodes, `erf(x) / x - 1` in `x^2` below 1, and
-/// `erfc(x) * exp(x^2)` in `(x - 2) / (x + 2)` from there to where `erf` rounds to 1.
+/// `erfc` from 1 to where `erf` rounds to 1. For `float`, the first polynomial is its logarithm to
+/// base 2. For `double`, the polynomial is `erfc(x) * exp(x^2)` in `(x - 2) / (x + 2)`.
+template <class D>
+HWY_INLINE Vec<D> erf_tail(D d, Vec<D> x) {
+  if constexpr (is_single<D>) {
+    const auto log =
+        polynomial(d, hn::Sub(x, number(d, 1)), 2.675368420e-04, -2.633961944e-03, 1.426879301e-02,
+                   -5.987245853e-02, -1.216362723e+00, -3.807224333e+00, -2.668416706e+00);
+    const auto shifted = rounded(hn::Add(log, shifter(d)));
+    const auto fraction = hn::Sub(log, rounded(hn::Sub(shifted, shifter(d))));
+    return scaled(d,
+                  polynomial(d, fraction, 1.327647196e-03, 9.675541739e-03, 5.550713277e-02,
+                             2.402211972e-01, 6.931469671e-01, 1.000000072e+00),
+                  shifted);
+  } else {
+    const auto t = hn::Div(hn::Sub(x, number(d, 2)), hn::Add(x, number(d, 2)));
+    const auto factor =
+        polynomial(d, t, 3.91705929992538858e-06, 1.82014319597500908e-06, -1.40675326945820580e-05,
+                   -2.76473054436100525e-05, 2.75431281856667190e-05, 1.74366972329468640e-04,
+                   4.35542024527058958e-05, -9.81977320813102192e-04, -8.47143198076042402e-04,
+                   6.99746174775357343e-03, 3.73289240349223986e-03, -7.89785810158525337e-02,
+                   2.41658194242469870e-01, -4.27185847413957875e-01, 2.55395676310505748e-01);
+    return rounded(hn::Mul(compute(fn::Exp{}, d, hn::Neg(rounded(hn::Mul(x, x)))), factor));
+  }
+}
+
+/// Below 1, the polynomial is `erf(x) / x - 1` in `x^2`.
 template <class D>
 HWY_INLINE Vec<D> compute(fn::Erf, D d, Vec<D> x) {
-  constexpr bool single = sizeof(hn::TFromD<D>) == 4;
   const auto one = number(d, 1);
-  const auto size = hn::Min(hn::Abs(x), number(d, single ? 4 : 6));
-  const auto square = rounded(hn::Mul(size, size));
-  const auto t = hn::Div(hn::Sub(size, number(d, 2)), hn::Add(size, number(d, 2)));
+  const auto size = hn::Abs(x);
+  const auto square = rounded(hn::Mul(x, x));
   auto near = one;
-  auto far = one;
-  if constexpr (single) {
+  if constexpr (is_single<D>) {
     near = polynomial(d, square, 7.875875063e-05, -8.016864287e-04, 5.189087423e-03,
                       -2.685421201e-02, 1.128359472e-01, -3.761262667e-01, 1.283791658e-01);
-    far = polynomial(d, t, -8.379754387e-04, 6.811140131e-03, 3.732371759e-03, -7.896830613e-02,
-                     2.416582015e-01, -4.271859898e-01, 2.553956763e-01);
   } else {
     near = polynomial(d, square, 5.95717614774891131e-11, -1.13728488567916737e-09,
                       1.46597752740474363e-08, -1.63503127010546952e-07, 1.64610004841213676e-06,
                       -1.49255952668311818e-05, 1.20553311116427105e-04, -8.54832698083379003e-04,
                       5.22397762481801448e-03, -2.68661706450767923e-02, 1.12837916709548791e-01,
                       -3.76126389031837483e-01, 1.28379167095512586e-01);
-    far =
-        polynomial(d, t, 3.91705929992538858e-06, 1.82014319597500908e-06, -1.40675326945820580e-05,
-                   -2.76473054436100525e-05, 2.75431281856667190e-05, 1.74366972329468640e-04,
-                   4.35542024527058958e-05, -9.81977320813102192e-04, -8.47143198076042402e-04,
-                   6.99746174775357343e-03, 3.73289240349223986e-03, -7.89785810158525337e-02,
-                   2.41658194242469870e-01, -4.27185847413957875e-01, 2.55395676310505748e-01);
   }
-  const auto result = hn::IfThenElse(hn::Lt(size, one), hn::MulAdd(size, near, size),
-                                     hn::NegMulAdd(hn::Exp(d, hn::Neg(square)), far, one));
-  return hn::IfThenElse(hn::IsNaN(x), x, hn::CopySign(result, x));
+  const auto far = hn::Sub(one, erf_tail(d, hn::Min(size, number(d, is_single<D> ? 4 : 6))));
+  return hn::IfThenElse(hn::Ge(size, one), hn::CopySignToAbs(far, x), hn::MulAdd(x, near, x));
 }
 
 }  // namespace pleat::detail::PLEAT_TARGET

@@ -93,6 +93,61 @@ HWY_INLINE Vec<D> real_power(D d, Vec<D> x, Vec<D> y) {
   }
 }
 
+/// Not inlined, so that it leaves the registers to the small exponents.
+template <class D>
+HWY_NOINLINE Vec<D> any_power(D d, Vec<D> x, hn::TFromD<D> y) {
+  // A `float` goes by way of `double`, so a vector of them goes in parts.
+  using T = hn::TFromD<D>;
+  constexpr auto doubles = lane_count<hn::ScalableTag<double>>;
+  const hn::CappedTag<T, static_cast<std::size_t>(least(lane_count<D>, doubles))> part;
+  std::array<T, hn::MaxLanes(D{})> lanes;
+  hn::StoreU(x, d, lanes.data());
+#pragma GCC unroll 1
+  for (std::size_t i = 0; i != lanes.size(); i += hn::MaxLanes(part))
+    hn::StoreU(real_power(part, hn::LoadU(part, &lanes[i]), hn::Set(part, y)), part, &lanes[i]);
+  return hn::LoadU(d, lanes.data());
+}
+
+/// `x` to the power `halves / 2`, by multiplications whose rounding errors are added at the end.
+template <class D>
+HWY_INLINE Vec<D> small_power(D d, Vec<D> x, int halves) {
+  const auto zero = hn::Zero(d);
+  const auto one = number(d, 1);
+  // Adding zero turns -0 into 0.
+  auto high = halves % 2 != 0 ? hn::Sqrt(hn::Add(x, zero)) : one;
+  auto low = zero;
+  for (int left = (halves < 0 ? -halves : halves) / 2; left != 0; --left) {
+    const auto product = rounded(hn::Mul(high, x));
+    low = hn::MulAdd(low, x, hn::MulSub(high, x, product));
+    high = product;
+  }
+  if (halves < 0) {
+    const auto inverse = hn::Div(one, high);
+    low = rounded(hn::Mul(inverse, hn::NegMulAdd(low, inverse, hn::NegMulAdd(high, inverse, one))));
+    high = inverse;
+  }
+  const double most = is_single<D> ? 0x1p100 : 0x1p960;
+  const auto size = hn::Abs(high);
+  const auto usual = hn::And(hn::Lt(size, number(d, most)), hn::Gt(size, number(d, 1 / most)));
+  const auto result = hn::IfThenElse(usual, hn::Add(high, low), high);
+  const auto done = hn::Or(usual, hn::Eq(x, zero));
+  if (HWY_LIKELY(hn::AllTrue(d, done))) return result;
+  return hn::IfThenElse(done, result, any_power(d, x, static_cast<hn::TFromD<D>>(halves) / 2));
+}
+
+template <class D>
+HWY_INLINE Vec<D> compute(fn::PowBy, D d, Vec<D> x, Vec<D> exponent) {
+  const auto y = hn::GetLane(exponent);
+  const int halves = y >= -16 && y <= 16 ? static_cast<int>(2 * y) : 0;
+  const bool is_small = static_cast<hn::TFromD<D>>(halves) == 2 * y;
+  if (is_small && halves == 6) return hn::Mul(hn::Mul(x, x), x);
+  if (is_small && halves == 4) return hn::Mul(x, x);
+  if constexpr (HWY_NATIVE_FMA) {
+    if (is_small) return small_power(d, x, halves);
+  }
+  return any_power(d, x, y);
+}
+
 /// A negative exponent gives 0, unless the base is 1 or -1.
 template <class D>
 HWY_INLINE Vec<D> integer_power(D d, Vec<D> base, Vec<D> exponent) {

@@ -8,6 +8,7 @@
 #include <pleat/kernel/power.inl>
 #include <pleat/kernel/complex.inl>
 #include <pleat/kernel/evaluate.inl>
-#include <pleat/kernel/loops.inl>
+#include <pleat/kernel/map_loop.inl>
+#include <pleat/kernel/fold_loop.inl>
 #include <pleat/kernel/constant_loops.inl>
 // clang-format on

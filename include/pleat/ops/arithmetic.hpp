@@ -26,7 +26,7 @@ template <class Fn, class Out = void, class... Xs>
 auto ordering(Xs&&... xs) {
   using T = Common<Xs...>;
   static_assert(!Complex<T>, "pleat: complex numbers have no order");
-  using Lanes = std::conditional_t<Boolean<T>, std::int32_t, RealOf<T>>;
+  using Lanes = std::conditional_t<Boolean<T>, std::uint8_t, RealOf<T>>;
   using Given = std::conditional_t<std::is_void_v<Out>, Lanes, Out>;
   auto result = elementwise<Fn, Lanes, Given>(std::forward<Xs>(xs)...);
   if constexpr (std::is_void_v<Out> && Boolean<T>) {

@@ -81,7 +81,9 @@ auto pow(A&& base, B&& exponent) {
   if constexpr (detail::Integer<T> && std::signed_integral<std::remove_cvref_t<B>>) {
     detail::require_at_least("pow", "the exponent of an integer", exponent, 0);
   }
-  return detail::arithmetic<detail::fn::Pow, T>(std::forward<A>(base), std::forward<B>(exponent));
+  using Fn = std::conditional_t<detail::Floating<T> && detail::Scalar<B>, detail::fn::PowBy,
+                                detail::fn::Pow>;
+  return detail::arithmetic<Fn, T>(std::forward<A>(base), std::forward<B>(exponent));
 }
 
 /// An integer divided by zero gives 0.

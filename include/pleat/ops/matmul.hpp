@@ -12,6 +12,16 @@ namespace detail {
 template <class A, class B>
 using ProductSum = AccumulatorOf<Promoted<ValueOf<A>, ValueOf<B>>>;
 
+/// Each element of a factor is read many times, so its arithmetic is a stage.
+template <class T, class E>
+auto as_factor(E&& e) {
+  if constexpr (HasFacts<E>) {
+    return detail::as<T>(std::forward<E>(e));
+  } else {
+    return shared(detail::as<T>(std::forward<E>(e)));
+  }
+}
+
 /// Constants are slower to compile, so an axis is one only where there is something to keep known.
 template <Index Dim, bool Knows>
 inline constexpr std::conditional_t<Knows, hana::integral_constant<Index, Dim>, Index> axis_number =
@@ -54,8 +64,8 @@ auto matmul(A&& a, B&& b) {
       detail::check_matmul(a.sizes(), b.sizes());
     }
     return pleat::cast<detail::Promoted<detail::ValueOf<A>, detail::ValueOf<B>>>(
-        detail::matrix_product(detail::as<Sum>(std::forward<A>(a)),
-                               detail::as<Sum>(std::forward<B>(b))));
+        detail::matrix_product(detail::as_factor<Sum>(std::forward<A>(a)),
+                               detail::as_factor<Sum>(std::forward<B>(b))));
   } else {
     return a;
   }

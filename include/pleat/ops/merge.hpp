@@ -46,7 +46,7 @@ Handle taps_of(const E& e) {
 /// How many taps cover each cell: a product of counts along each axis.
 template <class T, std::size_t N, std::size_t... Ks>
 auto coverage(const Handle& merge, std::index_sequence<Ks...> /*axes*/) {
-  return (read_node<T, N, Untraced, NoOperands>(nodes::coverage(merge, Ks, accumulator<T>)) * ...);
+  return (read_node<T, N, Untraced, NoOperands>(nodes::coverage(merge, Ks, element_type<T>)) * ...);
 }
 
 /// The formula of `merge`, a node of rank `N` that folds the taps `E` on `K` axes.

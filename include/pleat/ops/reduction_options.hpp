@@ -132,11 +132,24 @@ auto reduced_by(const Plan& plan, const F& formula) {
     if constexpr (Small<F>) {
       return detail::nested<TallyOf<fold_counts<Fn, F>>, Fn, known.reduced.axes, extents>(formula);
     } else {
-      return detail::with_extents<extents>(
-          detail::reduced<Fn, known.reduced.count>(plan.name, formula, axes, sizes));
+      return detail::with_extents<extents>(detail::reduced<Fn>(plan.name, formula, axes, sizes));
     }
   } else {
     return detail::reduced<Fn>(plan.name, formula, axes, sizes);
+  }
+}
+
+/// The formula that reads a statistic of `F`, a formula of an accumulator type.
+template <class T, class Trace, class F, class Plan>
+auto summarized(const Plan& plan, const Handle& values, Statistic statistic) {
+  constexpr Counts counts = counts_of<F> + Counts{0, 1, 1};
+  auto summary = read_node<T, std::tuple_size_v<decltype(plan.sizes)>, Trace, TallyOf<counts>>(
+      nodes::summarize(plan.name, values, statistic, plan.reduced.axes, plan.sizes,
+                       plan.correction));
+  if constexpr (WithFacts<Plan>) {
+    return with_extents<Plan::facts.extents>(std::move(summary));
+  } else {
+    return summary;
   }
 }
 

@@ -8,10 +8,16 @@
 namespace pleat {
 namespace detail {
 
-/// Folds in the accumulator type of `T`, and gives `T`.
+/// An extreme of short integers needs no more bits than they have.
+template <class Fn, class T>
+using FoldedAs =
+    std::conditional_t<OneOf<Fn, fn::Maximum, fn::Minimum> && !Inexact<T> && sizeof(T) < 4,
+                       std::conditional_t<Boolean<T>, std::uint8_t, T>, AccumulatorOf<T>>;
+
+/// Folds in an accumulator type, and gives `T`.
 template <class Fn, class T, class E, class Plan>
 auto fold_as(E&& e, const Plan& plan) {
-  return pleat::cast<T>(reduced_by<Fn>(plan, as<AccumulatorOf<T>>(std::forward<E>(e))));
+  return pleat::cast<T>(reduced_by<Fn>(plan, as<FoldedAs<Fn, T>>(std::forward<E>(e))));
 }
 
 template <class E, class Plan>
@@ -64,35 +70,62 @@ template <class Fn>
 struct Quantifier {
   template <class E, class Plan>
   static auto of(E&& e, const Plan& plan) {
-    return fold_as<Fn, std::int32_t>(as<bool>(std::forward<E>(e)), plan) > 0;
+    return fold_as<Fn, bool>(as<bool>(std::forward<E>(e)), plan);
   }
 };
 
-/// Subtracts the mean first, which a single pass over squares would lose to cancellation.
+/// Whether a reduction of `E` stays in the type, to be inlined.
+template <class E, class Plan>
+concept StaysSmall = WithFacts<Plan> && Small<FormulaOf<E>>;
+
 template <bool Root>
 struct Variance {
   template <class E, class Plan>
   static auto of(E&& e, const Plan& plan) {
     check_inexact<ValueOf<E>>();
     using T = InexactOf<ValueOf<E>>;
-    const auto values = shared(as<AccumulatorOf<T>>(std::forward<E>(e)));
-    const auto deviations = values - reduced_by<fn::Add, true>(plan, values) / plan.reduced.count;
-    const double freedom = static_cast<double>(plan.reduced.count) - plan.correction;
-    const auto variance =
-        reduced_by<fn::Add>(plan, squared_size(deviations)) / (freedom > 0 ? freedom : 0.0);
-    if constexpr (Root) {
-      return pleat::cast<RealOf<T>>(pleat::sqrt(variance));
+    if constexpr (Complex<T>) {
+      const auto values = shared(as<T>(std::forward<E>(e)));
+      return of_parts(of(pleat::real(values), plan), of(pleat::imag(values), plan));
+    } else if constexpr (StaysSmall<E, Plan>) {
+      const double freedom = static_cast<double>(plan.reduced.count) - plan.correction;
+      const auto variance =
+          squared_deviations(as<T>(std::forward<E>(e)), plan) / (freedom > 0 ? freedom : 0.0);
+      if constexpr (Root) {
+        return pleat::cast<T>(pleat::sqrt(variance));
+      } else {
+        return pleat::cast<T>(variance);
+      }
     } else {
-      return pleat::cast<RealOf<T>>(variance);
+      using Sum = AccumulatorOf<T>;
+      return pleat::cast<T>(summarized<Sum, TraceOf<E>, FormulaAs<Sum, std::remove_cvref_t<E>>>(
+          plan, node_as<Sum>(e), Root ? Statistic::deviation : Statistic::variance));
     }
   }
 
-  template <class E>
-  static auto squared_size(const E& e) {
-    if constexpr (Complex<ValueOf<E>>) {
-      return pleat::square(pleat::real(e)) + pleat::square(pleat::imag(e));
+ private:
+  template <class A, class B>
+  static auto of_parts(const A& real, const B& imag) {
+    if constexpr (Root) {
+      return pleat::abs(pleat::complex(real, imag));
     } else {
-      return pleat::square(e);
+      return real + imag;
+    }
+  }
+
+  template <class F, class Plan>
+  static auto squared_deviations(F formula, const Plan& plan) {
+    const auto values = shared(std::move(formula));
+    const auto deviations =
+        as<double>(values) -
+        reduced_by<fn::Add, true>(plan, as<double>(values)) / plan.reduced.count;
+    const auto squares = reduced_by<fn::Add>(plan, pleat::square(deviations));
+    if constexpr (std::same_as<ValueOf<F>, double>) {
+      // Takes out what the rounding of the mean has added.
+      return pleat::relu(squares -
+                         pleat::square(reduced_by<fn::Add>(plan, deviations)) / plan.reduced.count);
+    } else {
+      return squares;
     }
   }
 };
@@ -101,28 +134,28 @@ struct Softmax {
   template <class E, class Plan>
   static auto of(E&& e, const Plan& plan) {
     using T = ValueOf<E>;
+    using Sum = AccumulatorOf<RealOf<InexactOf<T>>>;
     static_assert(Floating<T>, "pleat: softmax needs floating elements");
-    const auto values = shared(as<AccumulatorOf<RealOf<InexactOf<T>>>>(std::forward<E>(e)));
-    const auto peak = reduced_by<fn::Maximum, true>(plan, detached(values));
-    const auto weights = shared(pleat::exp(values - peak));
-    return pleat::cast<T>(weights / reduced_by<fn::Add, true>(plan, weights));
+    if constexpr (StaysSmall<E, Plan>) {
+      const auto values = shared(as<Sum>(std::forward<E>(e)));
+      const auto weights = shared(pleat::exp(values - reduced_by<fn::Maximum, true>(plan, values)));
+      return pleat::cast<T>(weights / reduced_by<fn::Add, true>(plan, weights));
+    } else {
+      using Plain = std::remove_cvref_t<E>;
+      return pleat::cast<T>(with_extents_of<FormulaOf<E>>(
+          read_stage<Sum, Plain::rank, Counts{0, 2, 4, Plain::rank}, Plain>(
+              nodes::softmax(node_as<Sum>(e), plan.reduced.axes))));
+    }
   }
 };
 
-template <class Fn, Expression E, class... Options>
-auto locate(const char* name, E&& e, const Options&... options) {
+template <Expression E, class... Options>
+auto locate(const char* name, Statistic extreme, const E& e, const Options&... options) {
   const auto plan = plan_reduction(name, e, options...);
   check_has_extreme(e, plan);
   using T = AccumulatorOf<RealOf<ValueOf<E>>>;
-  constexpr Counts counts = counts_of<FormulaAs<T, std::remove_cvref_t<E>>> + Counts{0, 1, 1};
-  auto found = read_node<Index, std::tuple_size_v<decltype(plan.sizes)>, Untraced, TallyOf<counts>>(
-      nodes::locate(name, nodes::detach(final_node_of(as<T>(e))), fold_kind<Fn>, plan.reduced.axes,
-                    plan.sizes));
-  if constexpr (WithFacts<decltype(plan)>) {
-    return with_extents<decltype(plan)::facts.extents>(std::move(found));
-  } else {
-    return found;
-  }
+  return summarized<Index, Untraced, FormulaAs<T, E>>(plan, nodes::detach(final_node_of(as<T>(e))),
+                                                      extreme);
 }
 
 template <class Option>
@@ -158,12 +191,12 @@ PLEAT_REDUCTION(softmax, AxesOption, detail::Softmax)
 /// The index of the first maximum or NaN: along one axis, or in the flattened expression.
 template <Expression E, detail::LocateOption... Options>
 auto argmax(E&& e, const Options&... options) {
-  return detail::locate<detail::fn::Maximum>("argmax", std::forward<E>(e), options...);
+  return detail::locate("argmax", detail::Statistic::first_maximum, e, options...);
 }
 
 template <Expression E, detail::LocateOption... Options>
 auto argmin(E&& e, const Options&... options) {
-  return detail::locate<detail::fn::Minimum>("argmin", std::forward<E>(e), options...);
+  return detail::locate("argmin", detail::Statistic::first_minimum, e, options...);
 }
 
 template <Expression E, detail::IndexLike Dim>

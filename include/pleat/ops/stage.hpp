@@ -38,10 +38,10 @@ auto shared(F formula) {
 }
 
 /// Folds `axes` of a formula of an accumulator type. The result takes any `sizes` that hold it.
-template <class Fn, Index Taps = dynamic, class F, std::size_t N>
+template <class Fn, class F, std::size_t N>
 auto reduced(const char* operation, const F& formula, AxisSet axes, const Shape<N>& sizes) {
   return read_node<ValueOf<F>, N, typename F::Trace, TallyOf<fold_counts<Fn, F>>>(
-      nodes::reduce(operation, node_of<Fn, Taps>(formula), fold_kind<Fn>, axes, sizes));
+      nodes::reduce(operation, node_of<Fn>(formula), fold_kind<Fn>, axes, sizes));
 }
 
 }  // namespace pleat::detail

@@ -5,6 +5,7 @@
 #include <pleat/graph/gradient.hpp>
 #include <pleat/kernel/compiled.hpp>
 #include <pleat/plan/differentiate.hpp>
+#include <pleat/plan/mark_seams.hpp>
 
 namespace pleat::detail {
 
@@ -20,17 +21,55 @@ using NoDerivatives = Derivatives<0, 0>;
 template <class Term, class Wanted>
 Handle pull(const Handle& map, const Handle& cotangent, std::size_t input);
 
-template <class Term, class Wanted, class Fn, Index Taps>
+template <class Term, class Fn = void>
+constexpr const Kernel* kernel_for();
+
+template <class Term>
+inline constexpr char type_tag = 0;
+
+template <class Sub>
+constexpr Seam seam_of() {
+  using Plain = typename Sub::Plain;
+  const Kernel* alone = nullptr;
+  if constexpr (may_repay_stage<Plain>) alone = kernel_for<Planned<Plain>>();
+  return {alone,           &type_tag<Plain>,       Sub::first_operand,
+          Plain::operands, Sub::first_scalar_byte, Plain::scalar_bytes,
+          Sub::seams - 1};
+}
+
+template <class Term>
+inline constexpr auto seams_of = []<std::size_t... Is>(std::index_sequence<Is...>) {
+  return std::array{seam_of<typename InSlot<Term::operands + Is, Term>::type>()...};
+}(std::make_index_sequence<Term::seams>{});
+
+template <class Term>
+inline constexpr Kernel seamed_kernel = [] {
+  Kernel kernel = kernel_of<Term>;
+  kernel.seams = seams_of<Term>;
+  return kernel;
+}();
+
+template <class Term, class Fn>
+constexpr const Kernel* kernel_for() {
+  if constexpr (is_read<Term>) {
+    return nullptr;
+  } else if constexpr (Term::seams != 0) {
+    return &seamed_kernel<Term>;
+  } else {
+    return &kernel_of<Term, Fn>;
+  }
+}
+
+template <class Term, class Wanted, class Fn, class WithSeams>
 inline constexpr Arithmetic compiled_arithmetic = [] {
-  Arithmetic arithmetic{nullptr, element_type<typename Term::value_type>};
-  if constexpr (!is_read<Term>) arithmetic.kernel = &kernel_of<Term, Fn, Taps>;
+  Arithmetic arithmetic{kernel_for<WithSeams, Fn>(), element_type<typename Term::value_type>};
   if constexpr (!is_read<Term> && Wanted::order > 0 && Inexact<typename Term::value_type>)
     arithmetic.pull = &pull<Term, Wanted>;
   return arithmetic;
 }();
 
-/// Its kernel can also fold with `Fn`, unless that is `void`.
-template <class Term, class Wanted = NoDerivatives, class Fn = void, Index Taps = dynamic>
+/// Of a numbered term. Its kernel can also fold with `Fn`, if that is not `void` and it is short.
+template <class Term, class Wanted = NoDerivatives, class Fn = void, class WithSeams = Term>
 inline constexpr const Arithmetic* arithmetic_of = [] {
   constexpr bool maps_or_sums = OneOf<Fn, void, fn::Add>;
   if constexpr (maps_or_sums && std::same_as<Term, Product<float>>) {
@@ -38,9 +77,15 @@ inline constexpr const Arithmetic* arithmetic_of = [] {
   } else if constexpr (maps_or_sums && std::same_as<Term, Product<double>>) {
     return &double_product;
   } else {
-    return &compiled_arithmetic<Term, Wanted, Fn, Taps>;
+    constexpr bool folds = is_short<Term> && WithSeams::seams == 0;
+    return &compiled_arithmetic<Term, Wanted, std::conditional_t<folds, Fn, void>, WithSeams>;
   }
 }();
+
+/// The same for the term of a formula.
+template <class Term, class Wanted = NoDerivatives, class Fn = void>
+inline constexpr const Arithmetic* planned_arithmetic =
+    arithmetic_of<Numbered<Term>, Wanted, Fn, Planned<Term>>;
 
 /// The bits of `set` at the places that `kept` has, moved together.
 constexpr std::uint32_t gather_bits(std::uint32_t set, std::uint32_t kept) {
@@ -58,7 +103,7 @@ constexpr Partial compiled_partial() {
   } else if constexpr (std::same_as<Cotangent, symbolic::Missing>) {
     return {Partial::Kind::missing};
   } else {
-    constexpr std::uint32_t reads = Cotangent::reads;
+    constexpr auto reads = static_cast<std::uint32_t>(Cotangent::reads);
     constexpr std::uint32_t by = ((Wanted::by + 1) << added_by_derivative) - 1;
     using Further = std::conditional_t<Wanted::order == 1, NoDerivatives,
                                        Derivatives<Wanted::order - 1, gather_bits(by, reads)>>;

@@ -62,8 +62,8 @@ inline constexpr std::uint32_t traced_operands<hana::basic_tuple<First, Rest...>
 template <class F>
 using DerivativesFor = Derivatives<F::Trace::order, traced_operands<typename F::Reads>>;
 
-/// A sum of products is a contraction, which reads each factor many times. So any arithmetic in a
-/// factor is a kernel of its own.
+/// A sum of products may be a contraction, which reads each factor many times. So any arithmetic in
+/// a factor is a kernel of its own.
 template <class Fn, class Term>
 struct Factors {
   static constexpr bool split = false;
@@ -81,14 +81,29 @@ template <class Term, class Wanted, std::size_t First, std::size_t Offset>
 Handle factor_node(FormulaRef whole) {
   constexpr std::uint32_t by = (Wanted::by >> First) & ((1U << Term::operands) - 1);
   using Own = std::conditional_t<by == 0, NoDerivatives, Derivatives<Wanted::order, by>>;
-  whole.arithmetic = arithmetic_of<Numbered<Term>, Own>;
+  whole.arithmetic = planned_arithmetic<Term, Own>;
   whole.scalars = whole.scalars.subspan(Offset, Term::scalar_bytes);
   whole.operands = whole.operands.subspan(First, Term::operands);
   return nodes::factor(whole);
 }
 
-/// The node of `formula`. If a fold with `Fn` over `Taps` elements reads it, they share a kernel.
-template <class Fn = void, Index Taps = dynamic, class Wanted = void, class F>
+/// Where the sizes show that it is none, a cheap factor is better computed in the fold.
+template <class T, class Left, class Right>
+constexpr FusedProduct fused_product() {
+  constexpr auto is_cheap = [](auto factor) { return factor.cost <= 4 && factor.operands <= 2; };
+  constexpr bool left = !is_read<Left> && is_cheap(Left{});
+  constexpr bool right = !is_read<Right> && is_cheap(Right{});
+  if constexpr (left || right) {
+    using Term = Apply<fn::Multiply, T, std::conditional_t<left, Left, Read<T>>,
+                       std::conditional_t<right, Right, Read<T>>>;
+    return {&kernel_of<Numbered<Term>, fn::Add>, (left ? 1U : 0U) | (right ? 2U : 0U)};
+  } else {
+    return {};
+  }
+}
+
+/// The node of `formula`. If a fold with `Fn` reads it, they share a kernel.
+template <class Fn = void, class Wanted = void, class F>
 Handle node_of(const F& formula) {
   using Term = typename F::Term;
   using T = typename F::value_type;
@@ -100,20 +115,21 @@ Handle node_of(const F& formula) {
   } else if constexpr (Parts::split) {
     using Left = typename Parts::Left;
     const FormulaRef whole = ref_of(formula, nullptr, operands.all());
-    return nodes::product(
-        *arithmetic_of<Product<T>>, factor_node<Left, Own, 0, 0>(whole),
-        factor_node<typename Parts::Right, Own, Left::operands, Left::scalar_bytes>(whole),
-        formula.shape);
+    using Right = typename Parts::Right;
+    FusedProduct fused;
+    if constexpr (F::Trace::depth == 0) fused = fused_product<T, Left, Right>();
+    return nodes::product(*arithmetic_of<Product<T>>, factor_node<Left, Own, 0, 0>(whole),
+                          factor_node<Right, Own, Left::operands, Left::scalar_bytes>(whole),
+                          formula.shape, fused);
   } else {
-    return nodes::map(
-        ref_of(formula, arithmetic_of<Numbered<Term>, Own, Fn, Taps>, operands.all()));
+    return nodes::map(ref_of(formula, planned_arithmetic<Term, Own, Fn>, operands.all()));
   }
 }
 
 /// For a node that is only computed, and so needs no derivatives.
 template <class F>
 Handle final_node_of(const F& formula) {
-  return node_of<void, dynamic, NoDerivatives>(formula);
+  return node_of<void, NoDerivatives>(formula);
 }
 
 /// The counts of a fold with `Fn` that reads `F`.

@@ -93,11 +93,13 @@ auto derivative(fn::Clamp, auto g, auto, auto x, auto low, auto high) {
                g, zero);
 }
 
-template <std::size_t K, class Exponent>
-auto derivative(fn::Pow, auto g, auto y, auto base, Exponent exponent) {
+template <std::size_t K, OneOf<fn::Pow, fn::PowBy> Fn, class Exponent>
+auto derivative(Fn, auto g, auto y, auto base, Exponent exponent) {
   if constexpr (K == 0) {
-    return g *
-           conj(where(equal(exponent, zero), zero, exponent * call<fn::Pow>(base, exponent - one)));
+    // The branch that is not taken must stay finite too, for the next derivative.
+    const auto is_flat = equal(exponent, zero);
+    return where(is_flat, zero,
+                 g * conj(exponent * call<Fn>(base, where(is_flat, zero, exponent - one))));
   } else {
     const auto vanishes = equal(base, zero) & at_most(zero, as<RealOf<TypeOf<Exponent>>>(exponent));
     return g * conj(where(vanishes, zero, y * call<fn::Log>(base)));

@@ -26,13 +26,20 @@ inline constexpr bool fans_out =
     F::Trace::depth > 0 && !OneOf<Fn, fn::Add, fn::Subtract, fn::Cast> &&
     Inexact<typename F::value_type> && std::popcount(traced_operands<typename F::Reads>) > 1;
 
-/// An argument of `Fn`, as the kernel of `Fn` takes it.
-template <class Fn, bool MakesRoom, class F>
+/// Derivatives have no seams. A costly argument beside others is a stage, which keeps its own
+/// sizes, and whose values the gradient reuses.
+template <class Term, class Argument>
+inline constexpr bool stands_alone =
+    may_repay_stage<Argument> && Term::operands > Argument::operands;
+
+/// An argument of `Term`, as its kernel takes it.
+template <class Term, class Fn, bool MakesRoom, class F>
 decltype(auto) admitted(F&& formula) {
   using Plain = std::remove_cvref_t<F>;
   if constexpr (MakesRoom && (Plain::Term::operands > 1 || Plain::Term::nodes > 8)) {
     return cut_keeping<OneOperand>(formula);
-  } else if constexpr (fans_out<Fn, Plain>) {
+  } else if constexpr (fans_out<Fn, Plain> ||
+                       (Plain::Trace::depth > 0 && stands_alone<Term, typename Plain::Term>)) {
     return cut(formula);
   } else {
     return std::forward<F>(formula);
@@ -112,7 +119,7 @@ auto fuse(const Shape<N>& sizes, const FnState& state, Fs&&... arguments) {
     return Formula<Literal<T>, N, Known, NoOperands>(sizes, literal_of(value).scalars, {});
   } else if constexpr (makes_room || Trace::depth > 0) {
     return detail::graft<Fn, T, Known>(
-        sizes, state, detail::admitted<Fn, makes_room>(std::forward<Fs>(arguments))...);
+        sizes, state, detail::admitted<Term, Fn, makes_room>(std::forward<Fs>(arguments))...);
   } else {
     return detail::graft<Fn, T, Known>(sizes, state, std::forward<Fs>(arguments)...);
   }

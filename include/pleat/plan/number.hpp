@@ -12,23 +12,35 @@
 
 namespace pleat::detail {
 
-template <std::size_t First, std::size_t Offset, class T>
-Read<T, First> number_leaves(Read<T>);
+/// The next operand, byte of scalars, and slot of a seam.
+template <std::size_t First, std::size_t Offset, std::size_t Slot>
+struct Next {};
 
-template <std::size_t First, std::size_t Offset, class T>
-Literal<T, Offset> number_leaves(Literal<T>);
+template <std::size_t First, std::size_t Offset, std::size_t Slot, class T>
+Read<T, First> number_leaves(Next<First, Offset, Slot>, Read<T>);
 
-template <std::size_t First, std::size_t Offset, class Fn, class T, class... Arguments>
-auto number_leaves(Apply<Fn, T, Arguments...>);
+template <std::size_t First, std::size_t Offset, std::size_t Slot, class T>
+Literal<T, Offset> number_leaves(Next<First, Offset, Slot>, Literal<T>);
+
+template <std::size_t First, std::size_t Offset, std::size_t Slot, class Fn, class T,
+          class... Arguments>
+auto number_leaves(Next<First, Offset, Slot>, Apply<Fn, T, Arguments...>);
+
+template <std::size_t First, std::size_t Offset, std::size_t Slot, class Plain, class Inner,
+          bool Recurs>
+auto number_leaves(Next<First, Offset, Slot> next, Marked<Plain, Inner, Recurs> /*term*/) {
+  using Numbered = decltype(detail::number_leaves(next, Inner{}));
+  return Marked<Plain, Numbered, Recurs, Slot + Inner::seams, First, Offset>{};
+}
 
 /// Numbers the next argument from where those before it end.
-template <std::size_t First, std::size_t Offset>
+template <std::size_t First, std::size_t Offset, std::size_t Slot>
 struct NumberNext {
   template <class... Done, class Argument>
   auto operator()(hana::basic_tuple<Done...> done, Argument argument) const {
-    using Numbered = decltype(detail::number_leaves<(First + ... + Done::operands),
-                                                    (Offset + ... + Done::scalar_bytes)>(argument));
-    return hana::append(done, Numbered{});
+    using After = Next<(First + ... + Done::operands), (Offset + ... + Done::scalar_bytes),
+                       (Slot + ... + Done::seams)>;
+    return hana::append(done, decltype(detail::number_leaves(After{}, argument)){});
   }
 };
 
@@ -42,14 +54,16 @@ auto with_state_after(hana::basic_tuple<Arguments...> /*arguments*/) {
   }
 }
 
-template <std::size_t First, std::size_t Offset, class Fn, class T, class... Arguments>
-auto number_leaves(Apply<Fn, T, Arguments...> /*term*/) {
+template <std::size_t First, std::size_t Offset, std::size_t Slot, class Fn, class T,
+          class... Arguments>
+auto number_leaves(Next<First, Offset, Slot> /*next*/, Apply<Fn, T, Arguments...> /*term*/) {
   return with_state_after<Fn, T, Offset>(hana::fold_left(
-      hana::basic_tuple<Arguments...>{}, hana::basic_tuple<>{}, NumberNext<First, Offset>{}));
+      hana::basic_tuple<Arguments...>{}, hana::basic_tuple<>{}, NumberNext<First, Offset, Slot>{}));
 }
 
 template <class Term>
-using Numbered = decltype(detail::number_leaves<0, 0>(Term{}));
+using Numbered =
+    decltype(detail::number_leaves(Next<0, 0, Term::seams == 0 ? 0 : Term::operands>{}, Term{}));
 
 /// A numbered term whose operand `i` is now `Rule::number(i)`.
 template <class Rule, class Term>

@@ -28,6 +28,9 @@ void assign_formula(const MemoryRef& destination, const FormulaRef& value);
 /// Writes the box of `value` that starts at `origin` and has the destination's sizes.
 void read_box(const MemoryRef& destination, const Handle& value, Extents origin);
 
+/// Computes one element.
+void read_formula(void* element, const FormulaRef& value, Extents index);
+
 void assign_outputs(Outputs outputs, const Hints& hints);
 
 /// A destination without data stands for fresh memory.

@@ -1,0 +1,126 @@
+// The loop that maps a term. It holds one copy of the term, and has no scalar tail or masked load:
+// a row ends with a whole vector that overlaps the one before it.
+
+namespace pleat::detail::PLEAT_TARGET {
+
+/// One lane gains nothing by being narrow.
+template <std::size_t LaneBytes>
+using WidestTag = hn::ScalableTag<
+    std::conditional_t<LaneBytes == 8, double,
+                       std::conditional_t<LaneBytes == 4 || HWY_TARGET == HWY_SCALAR, float,
+                                          SignedOfSize<LaneBytes>>>>;
+
+template <class Term>
+using TagFor = WidestTag<Term::lane_bytes>;
+
+HWY_INLINE void prefetch_line(const std::byte* row, Index offset) {
+  // The address may lie outside the array, so it is formed as an integer.
+  const auto address = reinterpret_cast<std::uintptr_t>(row) + static_cast<std::uintptr_t>(offset);
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
+template <std::size_t Bytes>
+HWY_INLINE void prefetch_lines(const std::byte* row, Index offset) {
+  if (offset == 0) return;
+#pragma GCC unroll 8
+  for (Index line = 0; line < static_cast<Index>(Bytes); line += 64)
+    prefetch_line(row, offset + line);
+}
+
+/// A local copy cannot alias the output, so it stays in registers.
+template <std::size_t Bytes>
+HWY_INLINE std::array<std::byte, Bytes> scalars_of([[maybe_unused]] const Tile& tile) {
+  std::array<std::byte, Bytes> scalars;
+  if constexpr (Bytes != 0) std::memcpy(scalars.data(), tile.scalars, Bytes);
+  return scalars;
+}
+
+/// A row goes in chunks, within which one index serves all slots: a uniform one is a chunk of
+/// copies.
+inline constexpr Index chunk_vectors = 8;
+
+template <class T, class D>
+HWY_INLINE void repeat(const std::byte* value, std::byte* to, Index vectors) {
+  const auto copies = load_uniform<T>(D(), value);
+  do {
+    store<T>(D(), copies, to);
+    to += lane_count<D> * bytes_of<T>;
+  } while (--vectors != 0);
+}
+
+template <class Term, class Indices>
+struct MapLoop;
+
+template <class Term, std::size_t... Ks>
+struct MapLoop<Term, std::index_sequence<Ks...>> {
+  using T = typename Term::value_type;
+  using D = TagFor<Term>;
+  static constexpr std::size_t count = sizeof...(Ks);
+  static constexpr Index lanes = lane_count<D>;
+  static constexpr bool can_stream = lanes > 1 && !Boolean<T> && sizeof(T) == sizeof(Lane<T, D>);
+
+  struct alignas(HWY_MAX_BYTES) Chunk {
+    std::array<std::byte, chunk_vectors * lanes * highest<sizeof(SlotType<Ks, Term>)...>> bytes;
+  };
+
+  template <std::size_t K>
+  static HWY_INLINE const std::byte* start_row(const Slot& slot, Index row, Chunk* chunks,
+                                               Index vectors) {
+    if constexpr (Term::seams != 0) {
+      if (slot.spread == Spread::internal) return chunks[slot.buffer].bytes.data();
+    }
+    const std::byte* const first = slot.data + row * slot.row_stride;
+    if (slot.spread == Spread::dense) return first;
+    repeat<SlotType<K, Term>, D>(first, chunks[K].bytes.data(), vectors);
+    return chunks[K].bytes.data();
+  }
+
+  static HWY_INLINE void put(Register<T, D> v, std::byte* to, [[maybe_unused]] bool stream) {
+    if constexpr (can_stream) {
+      if (stream) return hn::Stream(v, Tag<T, D>(), reinterpret_cast<Lane<T, D>*>(to));
+    }
+    store<T>(D(), v, to);
+  }
+
+  static void run(const Tile& shared_tile) {
+    const Tile tile = shared_tile;
+    const auto scalars = scalars_of<Term::scalar_end>(tile);
+    [[maybe_unused]] const Slot* const in = tile.slots;
+    [[maybe_unused]] std::array<Chunk, count> chunks;
+    [[maybe_unused]] const std::array<Index, count> steps{
+        (in[Ks].spread == Spread::dense ? bytes_of<SlotType<Ks, Term>> : 0)...};
+    const Index whole = tile.length / lanes * lanes;
+    const Index chunk =
+        tile.prefetch || ((steps[Ks] == 0) || ...) ? least(chunk_vectors * lanes, whole) : whole;
+    std::array<std::byte, lanes * sizeof(T)> end;
+    for (Index row = 0; row != tile.rows; ++row) {
+      [[maybe_unused]] const std::array<const std::byte*, count> starts{
+          start_row<Ks>(in[Ks], row, chunks.data(), chunk / lanes)...};
+      std::byte* const out = tile.out + row * tile.out_row_stride;
+      // An overlapping end is computed first and stored last, so `a += a` stays right.
+      for (Index done = whole == tile.length ? 0 : -lanes; done != whole;) {
+        [[maybe_unused]] const Index first = done < 0 ? tile.length - lanes : done;
+        const Index size = done < 0 ? lanes : least(whole - done, chunk);
+        std::byte* const to = done < 0 ? end.data() : out + done * bytes_of<T>;
+        const Cursor<count> at{{(starts[Ks] + first * steps[Ks])...}, scalars.data(), tile.given};
+        if (tile.prefetch) {
+          (prefetch_lines<chunk_vectors * lanes * sizeof(SlotType<Ks, Term>)>(at.rows[Ks],
+                                                                              in[Ks].ahead),
+           ...);
+        }
+        Index column = 0;
+        do {
+          put(evaluate(D(), Term{}, at, column), to + column * bytes_of<T>, tile.stream);
+        } while ((column += lanes) != size);
+        done += size;
+      }
+      if (whole != tile.length)
+        std::memcpy(out + (tile.length - lanes) * bytes_of<T>, end.data(), end.size());
+    }
+  }
+};
+
+template <class Term>
+using EachSlot = std::make_index_sequence<std::popcount(Term::reads)>;
+
+}  // namespace pleat::detail::PLEAT_TARGET
