@@ -35,18 +35,21 @@ compatible_version = version_parts[0] == '0' ? '0.' + version_parts[1] : version
 # Planning clears and copies many small tables, for which GCC's `rep stos` is slow to start.
 tuning_args = cpp.get_supported_arguments('-mstringop-strategy=libcall')
 
-pleat_library = library(
-  'pleat',
-  pleat_sources,
-  include_directories: [public_includes, pleat_private_includes],
-  cpp_args: public_args + tuning_args,
-  override_options: pleat_unity,
-  dependencies: [highway, hana, openmp],
-  version: meson.project_version(),
-  soversion: compatible_version,
+# A debug build of a program has no use for slow loops inside pleat.
+is_debug = get_option('optimization') in ['0', 'g']
+optimize = meson.is_subproject() and is_debug and get_option('always_optimize')
+
+library_settings = {
+  'include_directories': [public_includes, pleat_private_includes],
+  'cpp_args': public_args + tuning_args,
+  'override_options': pleat_unity + (optimize ? ['optimization=2'] : []),
+  'version': meson.project_version(),
+  'soversion': compatible_version,
   # A program that has pleat as a subproject needs only a shared library installed with it.
-  install: not meson.is_subproject() or get_option('default_library') != 'static',
-)
+  'install': not meson.is_subproject() or get_option('default_library') != 'static',
+}
+
+pleat_library = library('pleat', pleat_sources, dependencies: [highway, hana, openmp], kwargs: library_settings)
 
 pleat_dep = declare_dependency(
   link_with: pleat_library,
@@ -55,6 +58,19 @@ pleat_dep = declare_dependency(
   dependencies: [highway, hana],
 )
 meson.override_dependency('pleat', pleat_dep)
+
+pleat_part_deps = {}
+foreach name, part : pleat_parts
+  part_library = library(
+    'pleat-' + name,
+    part['sources'],
+    dependencies: [pleat_dep] + part['needs'],
+    build_by_default: not meson.is_subproject(),
+    kwargs: library_settings,
+  )
+  pleat_part_deps += {name: declare_dependency(link_with: part_library, dependencies: pleat_dep)}
+  meson.override_dependency('pleat-' + name, pleat_part_deps[name])
+endforeach
 
 if not meson.is_subproject()
   subdir('packaging')

@@ -17,6 +17,19 @@ import('pkgconfig').generate(
   extra_cflags: public_defines,
 )
 
+# For CMake, each part is its name and then the modules that it links, with commas between them.
+cmake_parts = []
+foreach name, part : pleat_parts
+  import('pkgconfig').generate(
+    name: 'pleat-' + name,
+    description: 'The optional part @0@ of pleat'.format(name),
+    requires: ['pleat = ' + meson.project_version()] + (has_shared ? [] : part['links']),
+    requires_private: has_shared ? part['links'] : [],
+    libraries: ['-L${libdir}', '-lpleat-' + name],
+  )
+  cmake_parts += ','.join([name] + part['links'])
+endforeach
+
 cmake_directory = get_option('libdir') / 'cmake' / 'pleat'
 foreach name : ['pleat-config.cmake', 'pleat-config-version.cmake']
   configure_file(
@@ -30,6 +43,7 @@ foreach name : ['pleat-config.cmake', 'pleat-config-version.cmake']
       'HAS_SHARED': has_shared.to_string(),
       'HAS_STATIC': has_static.to_string(),
       'USES_OPENMP': openmp.found().to_string(),
+      'PARTS': ';'.join(cmake_parts),
       'DEFINES': ';'.join(public_defines),
     },
     install_dir: cmake_directory,

@@ -1,92 +1,32 @@
-# The library is built in units of several files, as each takes longer to read its headers than to
-# compile. Those that use Highway come first, so that one unit reads it.
-pleat_sources = files(
-  'grad/algebra.cpp',
-  'loops/contraction.cpp',
-  'loops/copy.cpp',
-  'loops/ragged_fold.cpp',
-  'loops/reducer.cpp',
-  'loops/summary.cpp',
-  'loops/unrolled_folds.cpp',
-  'assign/assign.cpp',
-  'assign/autotune.cpp',
-  'assign/direct.cpp',
-  'assign/hints.cpp',
-  'assign/outputs.cpp',
-  'assign/recording.cpp',
-  'explain/explain.cpp',
-  'explain/graphviz.cpp',
-  'explain/traffic.cpp',
-  'footprint/touched.cpp',
-  'footprint/trace_reads.cpp',
-  'grad/adjoints.cpp',
-  'grad/differentiation.cpp',
-  'graph/convolution.cpp',
-  'graph/elementwise.cpp',
-  'graph/folds.cpp',
-  'graph/moves.cpp',
-  'graph/node.cpp',
-  'graph/node_memory.cpp',
-  'graph/numbering.cpp',
-  'graph/shape_rules.cpp',
-  'graph/windows.cpp',
-  'io/file.cpp',
-  'io/npy.cpp',
-  'io/npy_dictionary.cpp',
-  'io/print.cpp',
-  'loops/describe.cpp',
-  'loops/methods.cpp',
-  'loops/overlap.cpp',
-  'loops/row_choice.cpp',
-  'loops/staging_tile.cpp',
-  'loops/streaming.cpp',
-  'loops/sweeper.cpp',
-  'loops/target_names.cpp',
-  'loops/wiring.cpp',
-  'run/body.cpp',
-  'run/execute.cpp',
-  'run/run_body.cpp',
-  'run/source.cpp',
-  'run/tape.cpp',
-  'run/tiling.cpp',
-  'run/worker.cpp',
-  'run/worker_calls.cpp',
-  'run/wrapping.cpp',
-  'schedule/choices.cpp',
-  'schedule/costs.cpp',
-  'schedule/grid.cpp',
-  'schedule/group.cpp',
-  'schedule/hazards.cpp',
-  'schedule/memory.cpp',
-  'schedule/order.cpp',
-  'schedule/passes.cpp',
-  'schedule/reuse.cpp',
-  'stages/embed.cpp',
-  'stages/gather.cpp',
-  'stages/iota.cpp',
-  'stages/join.cpp',
-  'stages/long_windows.cpp',
-  'stages/lower.cpp',
-  'stages/map.cpp',
-  'stages/merge.cpp',
-  'stages/phases.cpp',
-  'stages/reduce.cpp',
-  'stages/regroup.cpp',
-  'stages/repeats.cpp',
-  'stages/resolve.cpp',
-  'stages/rolling.cpp',
-  'stages/scan.cpp',
-  'stages/shared_terms.cpp',
-  'stages/together.cpp',
-  'support/buffer.cpp',
-  'support/caches.cpp',
-  'support/cpu_quota.cpp',
-  'support/fitting.cpp',
-  'support/fork.cpp',
-  'support/identity.cpp',
-  'support/target.cpp',
-  'support/text.cpp',
-  'support/threads.cpp',
-)
+# To add a file, edit sources.txt, which CMake reads too.
+lists = {}
+foreach name : ['sources', 'parts']
+  lines = []
+  foreach line : import('fs').read(name + '.txt').split('\n')
+    if line.strip() != '' and not line.startswith('#')
+      lines += line.strip()
+    endif
+  endforeach
+  lists += {name: lines}
+endforeach
+
+pleat_sources = files(lists['sources'])
+
+# The parts whose dependencies are there.
+pleat_parts = {}
+foreach line : lists['parts']
+  fields = line.split('|')
+  name = fields[0].strip()
+  needs = []
+  found = true
+  foreach module : fields[1].split() + fields[2].split()
+    needs += dependency(module, include_type: 'system', required: get_option(name))
+    found = found and needs[-1].found()
+  endforeach
+  if found
+    pleat_parts += {name: {'links': fields[1].split(), 'needs': needs, 'sources': files(fields[3].split())}}
+  endif
+endforeach
+
 pleat_unity = ['unity=on', 'unity_size=14']
 pleat_private_includes = include_directories('.')
