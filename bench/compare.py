@@ -8,6 +8,7 @@ from pathlib import Path
 
 import against_release
 import compile_times
+import layers
 import report
 import whole_programs
 from contestants import output_of, run_peers, run_planner, run_pleat
@@ -16,6 +17,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 MODES = {
     "pipelines": "time sixteen whole programs: fused, step by step, and on two threads",
     "known-cliffs": "the same for eleven programs that have been far slower than they should be",
+    "layers": "time the convolutions of ResNet-18 and MobileNetV2 against PyTorch's",
     "random-programs": "time 300 random programs, fused and step by step",
     "release": "compare the kernels and the small workloads with the last release's",
     "variants": "try awkward and tenfold sizes, double, and two threads",
@@ -93,6 +95,8 @@ def section(arguments: argparse.Namespace) -> str:
         case "random-programs":
             program = build / "bench/pleat-random-programs"
             return f"```text\n{output_of([program], 1)}```\n"
+        case "layers":
+            return layers.section(build, environments, arguments.rounds)
         case "clang":
             return clang_section(build, arguments.filter, arguments.rounds)
         case "planner":

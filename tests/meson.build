@@ -36,6 +36,7 @@ core_sources = thread_sources + files(
   'hazards.cpp',
   'maths.cpp',
   'memory.cpp',
+  'products.cpp',
   'vector_map/vector_map.cpp',
 )
 

@@ -33,6 +33,10 @@ bench() {
     # compare.py builds these, as it knows which files hold the chosen rows.
     *" --pipelines "*) [[ $words != *" --peers "* ]] || need_pipeline_peers ;;
     *" --known-cliffs "*) [[ $words != *" --peers "* ]] || need_torch ;;
+    *" --layers "*)
+      need_torch
+      compile bench/programs/layers
+      ;;
     *" --random-programs "*) compile bench/pleat-random-programs ;;
     *" --cliffs "*) compile bench/pleat-cliffs ;;
     *" --planner "*)

@@ -15,3 +15,4 @@ foreach name : [
 ]
   executable(name, name + '.cpp', link_with: trial, dependencies: pleat_dep, build_by_default: false)
 endforeach
+executable('layers', 'layers.cpp', dependencies: pleat_dep, build_by_default: false)

@@ -1,18 +1,17 @@
 #pragma once
 
-// Sums of products in which each factor is constant along some output: matrix products and
-// convolutions. Both factors are packed in blocks, and a tile of results stays in registers.
+// Sums of products in which a tile of results stays in registers: matrix products and convolutions.
 
-#include "loops/nest.hpp"
+#include "loops/product_plan.hpp"
 
 namespace pleat::detail {
 
-/// Enough for any nest within factors of these element counts.
-Index contraction_workspace_bytes(Index largest_factor, Index element_bytes);
+/// Enough for any nest within factors of this many elements and taps.
+Index contraction_workspace_bytes(Index largest_factor, Index taps, Index element_bytes);
 
-/// Whether a simplified nest of a destination and two factors reuses both enough to repay packing.
-bool is_matrix_product(const Nest& nest, std::size_t level);
+ProductPlan plan_contraction(const Nest& nest, std::size_t level);
 
-void contract(const Nest& nest, bool accumulate, Address workspace, std::size_t level);
+void contract(const Nest& nest, const ProductPlan& plan, bool accumulate, Address workspace,
+              std::size_t level);
 
 }  // namespace pleat::detail

@@ -142,17 +142,13 @@ bool is_ragged(Nest& /*nest*/, Operation& operation, SweepPlan& /*plan*/) {
   return operation.ragged != nullptr;
 }
 
-/// A method for some contractions, which needs no plan.
-template <bool (*Suits)(const Nest&, std::size_t),
-          void (*Run)(const Nest&, bool, Address, std::size_t)>
-constexpr Method contraction(const char* name) {
-  return {name,
-          [](Nest& nest, Operation& operation, SweepPlan& plan) {
-            return operation.work == Work::contraction && has_taps(nest) && Suits(nest, plan.level);
-          },
-          [](const Nest& nest, const Operation& operation, const SweepPlan& plan) {
-            Run(nest, operation.accumulate, operation.workspace, plan.level);
-          }};
+template <ProductTile Tile>
+bool takes_tile(Nest& /*nest*/, Operation& /*operation*/, SweepPlan& plan) {
+  return plan.product.tile == Tile;
+}
+
+void run_product(const Nest& nest, const Operation& operation, const SweepPlan& plan) {
+  contract(nest, plan.product, operation.accumulate, operation.workspace, plan.level);
 }
 
 void run_copy(const Nest& nest, const Operation& operation, const SweepPlan& /*plan*/) {
@@ -175,7 +171,12 @@ constexpr std::array methods{
     Method{"a copy", does<Work::copy>, run_copy},
     Method{"a fold of several values", does<Work::summary>, run_summary},
     Method{"the ends of the row are masked", is_ragged, run_ragged},
-    contraction<is_matrix_product, contract>("a register-tiled contraction"),
+    Method{"a register-tiled contraction", takes_tile<ProductTile::wide>, run_product},
+    Method{"a register-tiled contraction of small matrices", takes_tile<ProductTile::small>,
+           run_product},
+    Method{"a register-tiled contraction along the taps", takes_tile<ProductTile::dot>,
+           run_product},
+    Method{"a register-tiled stencil", takes_tile<ProductTile::stencil>, run_product},
     Method{"taps are unrolled", unrolls, run_rows},
     Method{"taps a vector apart share their loads", shares_loads, run_rows},
     Method{"a table of taps", uses_rows<RowUse::direct>, run_rows},
@@ -199,6 +200,9 @@ const Method& prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, s
     operation.drop_fold();
   plan.level = level;
   plan.has_row = false;
+  plan.product = operation.work == Work::contraction && has_taps(nest)
+                     ? plan_contraction(nest, level)
+                     : ProductPlan{};
   return *std::ranges::find_if(
       methods, [&](const Method& method) { return method.applies(nest, operation, plan); });
 }

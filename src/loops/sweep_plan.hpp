@@ -1,5 +1,6 @@
 #pragma once
 
+#include "loops/product_plan.hpp"
 #include "loops/sweep.hpp"
 
 namespace pleat::detail {
@@ -31,6 +32,7 @@ enum class RowUse : std::uint8_t {
 struct SweepPlan {
   /// Of the target. Short rows take a lower one than the best.
   std::size_t level;
+  ProductPlan product;
   /// The members below are set.
   bool has_row;
   std::size_t first_tap;

@@ -53,7 +53,8 @@ Index workspace_bytes(const Body& body) {
     }
     largest = std::max(largest, count);
   }
-  return round_up(contraction_workspace_bytes(largest, body.element_bytes), cache_line);
+  return round_up(contraction_workspace_bytes(largest, body.taps(), body.element_bytes),
+                  cache_line);
 }
 
 void forward(Worker& worker, const Body& body, const Region& loops, const Placement& to) {

@@ -54,6 +54,13 @@ Tape::Track& Tape::track(std::size_t worker) {
   return tracks[worker];
 }
 
+std::span<const FunctionRef<void()>> Tape::set_aside(std::size_t worker,
+                                                     FunctionRef<void()> record) {
+  Track earlier = std::exchange(track(worker), {});
+  record();
+  return branches_.emplace_back(std::exchange(track(worker), std::move(earlier)));
+}
+
 void Tape::add_sweep(std::size_t worker, Nest& nest, Operation operation) {
   SweepPlan plan{};
   const Method& method = prepare_sweep(nest, operation, plan, level_);

@@ -26,6 +26,15 @@ class Tape {
     track(worker).emplace_back(pipeline_.make<Call>(call));
   }
 
+  /// The calls that `record` adds for this worker will run only if `test` holds. It adds no barrier.
+  template <class Test>
+  void add_if(std::size_t worker, const Test& test, FunctionRef<void()> record) {
+    add(worker, [test, calls = set_aside(worker, record)] {
+      if (!test()) return;
+      for (const FunctionRef<void()>& call : calls) call();
+    });
+  }
+
   /// Plans the sweep now.
   void add_sweep(std::size_t worker, Nest& nest, Operation operation);
 
@@ -37,12 +46,14 @@ class Tape {
   using Track = std::vector<FunctionRef<void()>>;
 
   Track& track(std::size_t worker);
+  std::span<const FunctionRef<void()>> set_aside(std::size_t worker, FunctionRef<void()> record);
 
   Pipeline& pipeline_;
   std::size_t level_ = 0;
   /// Each is what lies between two barriers.
   std::vector<std::vector<Track>> phases_;
   bool is_open_ = false;
+  std::vector<Track> branches_;
   std::vector<Owner> temporaries_;
 };
 

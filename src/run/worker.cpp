@@ -102,6 +102,13 @@ void Worker::pop_frame(const Frame& outer) {
   frame_ = outer;
 }
 
+void Worker::perform_alone(FunctionRef<void()> work) {
+  const std::span<Worker> crew = std::exchange(crew_, {});
+  work();
+  crew_ = crew;
+  for (HeldTile& tile : own_tiles()) tile.region.clear();
+}
+
 void Worker::compute(const Entry& entry, const Region& region, const Placement& to) {
   const Frame outer = push_frame(*entry.stage);
   if (describing()) {

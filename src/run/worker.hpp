@@ -85,6 +85,14 @@ class Worker {
     if (!describing()) call();
   }
 
+  /// Makes the calls of `work` if `test`, which may read memory, holds by then.
+  template <class Test>
+  void perform_if(const Test& test, FunctionRef<void()> work) {
+    const auto alone = [&] { perform_alone(work); };
+    if (tape_ != nullptr) return tape_->add_if(number_, test, alone);
+    if (!describing() && test()) alone();
+  }
+
   /// Adds a line to the description of the stage that is being filled, if one is wanted.
   void remark(std::initializer_list<Phrase> line) const;
 
@@ -140,6 +148,8 @@ class Worker {
     std::size_t end_tile = 0;
   };
 
+  /// Without the crew, and so that nothing later counts on the tiles that `work` fetches.
+  void perform_alone(FunctionRef<void()> work);
   void compute(const Entry& entry, const Region& region, const Placement& to);
   void describe(const Entry& entry, const Region& region, const Placement& to);
   /// Returns the frame before.

@@ -21,6 +21,10 @@ struct Call {
   std::uint32_t given_seams = 0;
 };
 
+inline bool is_product(const Kernel* kernel) {
+  return kernel == float_product.kernel || kernel == double_product.kernel;
+}
+
 const Source& add_map(Pipeline& pipeline, const Call& call);
 /// The same, with each value computed once however often moves repeat it.
 const Source& add_compact_map(Pipeline& pipeline, const Call& call);
@@ -29,8 +33,15 @@ const Source& add_materialized(Pipeline& pipeline, const Source& input);
 const Source& add_iota(Pipeline& pipeline, Result result);
 const Source& add_reduce(Pipeline& pipeline, const Call& body, Folding folding, AxisSet axes,
                          Result result);
+/// With `reads_alone`, nothing else reads the taps.
 const Source& add_merge(Pipeline& pipeline, const Call& body, Folding folding, WindowAxes axes,
-                        Result result);
+                        bool reads_alone, Result result);
+/// Whether a softmax is long enough for `add_attention`.
+bool may_attend(Extents scores, AxisSet axes);
+/// Sums a product whose first operand reads `scores`, as if it read their softmax along `axis`.
+/// Null unless the sum runs along just that axis.
+const Source* add_attention(Pipeline& pipeline, const Call& product, const Stage& scores,
+                            std::size_t axis, Folding folding, AxisSet axes, Result result);
 const Source& add_summary(Pipeline& pipeline, const Source& input, const Summary& summary,
                           AxisSet axes, Result result);
 const Source& add_embed(Pipeline& pipeline, const Source& input, Coordinates source,

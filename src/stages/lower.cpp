@@ -142,9 +142,9 @@ const Source& Lowering::lower_map(const Node& map, Extents sizes, bool is_result
 
 std::optional<Call> Lowering::fused_call(const Node& product) {
   constexpr Index most_wasted_cost = 8;
-  const bool is_product =
-      product.arithmetic == &float_product || product.arithmetic == &double_product;
-  if (!is_product || product.parameters.empty() || volume(product.sizes) == 0) return std::nullopt;
+  if (!is_product(product.arithmetic->kernel) || product.parameters.empty() ||
+      volume(product.sizes) == 0)
+    return std::nullopt;
   const FusedProduct& fused = product.parameters_as<FusedProduct>()[0];
   std::pmr::vector<std::byte> scalars(&pipeline_.arena());
   std::pmr::vector<Handle> inputs(&pipeline_.arena());
@@ -186,6 +186,42 @@ Call Lowering::taps_of(const Node& fold) {
   return call;
 }
 
+const Node* Lowering::sole_value_under(const Handle& top) const {
+  std::size_t number = values_.of(top);
+  for (std::size_t moves = 0; states_[number].readers == 1 && moves != most_moves; ++moves) {
+    if (!is_move(*values_[number])) return &*values_[number];
+    number = values_.of(values_[number]->inputs[0]);
+  }
+  return nullptr;
+}
+
+const Source* Lowering::attention_of(const Node& fold, Result result) {
+  const Node* const product = sole_value_under(fold.inputs[0]);
+  if (fold.fold != FoldKind::sum || product == nullptr || product != kernel_under(fold) ||
+      !is_product(product->arithmetic->kernel) || volume(fold.inputs[0]->sizes) == 0)
+    return nullptr;
+  for (std::size_t side = 0; side != 2; ++side) {
+    const Node* const softmax = sole_value_under(product->inputs[side]);
+    if (softmax == nullptr || softmax->kind != NodeKind::softmax ||
+        !may_attend(softmax->sizes, softmax->axes))
+      continue;
+    const Stage& scores = stage_of(pipeline_, source_of(softmax->inputs[1]));
+    std::array operands{
+        &moved_down(product->inputs[side], *softmax, pipeline_.source(scores, scores.sizes)),
+        &source_of(product->inputs[1 - side])};
+    for (const Source*& operand : operands) {
+      operand = &moved_down(fold.inputs[0], *product,
+                            add_broadcast(pipeline_, *operand, product->sizes));
+    }
+    const Call call{
+        product->arithmetic->kernel, {}, operands, fold.inputs[0]->sizes, fold.type.bytes};
+    if (const Source* const found = add_attention(pipeline_, call, scores, softmax->axis(),
+                                                  {fold.fold, fold.type}, fold.axes, result))
+      return found;
+  }
+  return nullptr;
+}
+
 const Source& Lowering::moved(const Node& move, const Source& input) {
   if (move.kind == NodeKind::reshape) return add_reshape(pipeline_, input, move.sizes);
   return add_move(pipeline_, input, {move.sizes, move.parameters_as<Coordinate>()});
@@ -216,9 +252,11 @@ const Source& Lowering::lower(const Node& node, bool is_result) {
       return add_join(pipeline_, parts, node.axis(), result);
     }
     case NodeKind::reduce:
+      if (const Source* const attention = attention_of(node, result)) return *attention;
       return add_reduce(pipeline_, taps_of(node), folding, node.axes, result);
     case NodeKind::merge:
-      return add_merge(pipeline_, taps_of(node), folding, node.parameters_as<WindowAxis>(), result);
+      return add_merge(pipeline_, taps_of(node), folding, node.parameters_as<WindowAxis>(),
+                       sole_value_under(node.inputs[0]) != nullptr, result);
     case NodeKind::summary:
       return add_summary(pipeline_, input(), summary_of(node), node.axes, result);
     case NodeKind::cumsum:

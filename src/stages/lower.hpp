@@ -47,6 +47,10 @@ class Lowering {
   /// The call that sums a product together with the arithmetic of its factors, if that pays.
   std::optional<Call> fused_call(const Node& product);
   Call taps_of(const Node& fold);
+  /// What lies under the moves of `top`, if only one node reads it and each of them.
+  const Node* sole_value_under(const Handle& top) const;
+  /// Null unless the fold sums a product, one of whose factors is a softmax along the sum.
+  const Source* attention_of(const Node& fold, Result result);
   const Source& moved_down(const Handle& top, const Node& map, const Source& operand);
   const Node& value_of(const Handle& node) const { return *values_[values_.of(node)]; }
 

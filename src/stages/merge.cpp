@@ -1,8 +1,15 @@
 // `col2im` and its kin. A tile is cut into boxes in which every tap exists, so there is no bounds
 // test per element and threads need no atomics.
+//
+// The windows of a transposed convolution are themselves sums of products, which join the fold. Its
+// input gets a margin of zeros, so that a phase is one box. A zero times an infinite weight is NaN
+// where no tap should be, so a tile that holds a NaN is computed again without the margin.
+
+#include <cmath>
 
 #include "run/run_body.hpp"
-#include "stages/build.hpp"
+#include "stages/factors.hpp"
+#include "stages/lines.hpp"
 #include "stages/phases.hpp"
 
 namespace pleat::detail {
@@ -16,6 +23,20 @@ constexpr Index tile_cells = 65536;
 /// beats a pass for each round only if a row is this many times as long as its borders.
 constexpr Index least_row_to_border = 64;
 
+using WindowPhases = std::array<Phases, most_window_axes>;
+
+/// For each loop, the blocks to add at both ends so that every cell has all its rounds. None is
+/// added where that would more than double the work.
+Axes margins_for(const Body& body, WindowAxes windows) {
+  Axes margins{};
+  for (const WindowAxis& window : body.contracts() ? windows : WindowAxes()) {
+    const Phases phases(window);
+    if (window.blocks > 1 && phases.round_count() - 1 <= window.blocks / phases.block_shift())
+      margins[window.axis] = (phases.round_count() - 1) * phases.block_shift();
+  }
+  return margins;
+}
+
 class MergeStage final : public Stage {
  public:
   MergeStage(Pipeline& pipeline, const ResolvedBody& resolved, std::span<const WindowAxis> windows,
@@ -23,14 +44,23 @@ class MergeStage final : public Stage {
       : Stage("merge windows", {result.identity, {}}, resolved.body.element_bytes),
         taps_(resolved.body),
         count_(windows.size()) {
+    std::array<WindowAxis, most_window_axes> on_loops;
+    for (std::size_t k = 0; k != count_; ++k) {
+      on_loops[k] = windows[k];
+      on_loops[k].axis = resolved.loop_of_axis[windows[k].axis];
+    }
+    margins_ = margins_for(taps_, std::span(on_loops).first(count_));
+    if (!add_zero_margins(pipeline, taps_, margins_)) margins_ = {};
     taps_.analyse(pipeline);
     body = &taps_;
     const auto extents = pipeline.keep(taps_.output_sizes());
     grain = taps_.grain;
     grain.whole &= first_axes(taps_.outputs);
     for (std::size_t k = 0; k != count_; ++k) {
-      WindowAxis window = windows[k];
-      window.axis = resolved.loop_of_axis[window.axis];
+      WindowAxis window = on_loops[k];
+      exact_phases_[k] = Phases(window);
+      window.blocks += 2 * margins_[window.axis];
+      window.padding += margins_[window.axis] * window.stride;
       phases_[k] = Phases(window);
       extents[window.axis] = result.sizes[windows[k].axis];
       grain.extent[window.axis] *= std::min(window.stride, Index{1} << 10U);
@@ -38,6 +68,7 @@ class MergeStage final : public Stage {
       reads *= static_cast<double>(phases_[k].round_count());
     }
     sizes = extents;
+    reads *= static_cast<double>(volume(taps_.loops.extents().subspan(taps_.outputs + count_)));
     // Counting the windows over a cell reads one value, and is cheap enough to repeat.
     costly = std::ranges::any_of(taps_.links, [](const Link& link) {
       return link.stage != nullptr || link.forms[0].step != Axes{};
@@ -59,7 +90,13 @@ class MergeStage final : public Stage {
           return split == count_ || split_region({region.rank, {}, t}, split).volume() <= room;
         });
     worker.for_each(region, Tiles(region, tile), [&](const Region& part) {
-      fill_tile(worker, part, to.of(part, region), split);
+      const Placement at = to.of(part, region);
+      if (margins_ == Axes{}) return fill_tile(worker, part, at, split, phases_);
+      fill_tile(worker, part, at.cached(), split, phases_);
+      const Address total = advance(worker.scratch(), 1, total_offset(worker.capacity()));
+      add_up(worker, part, at, total);
+      worker.perform_if([this, total] { return is_nan(total); },
+                        [&] { fill_tile(worker, part, at, split, exact_phases_); });
     });
   }
 
@@ -80,14 +117,12 @@ class MergeStage final : public Stage {
     visit_boxes(region, 0, loops, visit);
   }
 
-  Index scratch_bytes(Index capacity) const override {
-    const bool may_split = std::ranges::any_of(std::span(phases_).first(count_), has_short_stride);
-    return body_scratch_bytes(gather_, capacity) + (may_split ? buffer_bytes(capacity) : 0);
-  }
+  Index scratch_bytes(Index capacity) const override { return total_offset(capacity) + cache_line; }
 
  private:
   struct Accumulation {
     Worker& worker;
+    const WindowPhases& phases;
     const Region& cells;
     /// Where the cells accumulate. On the split axis, it gives the stride of `q`.
     Placement sums;
@@ -101,9 +136,29 @@ class MergeStage final : public Stage {
     Index ragged_lanes = 0;
   };
 
+  Index total_offset(Index capacity) const {
+    const bool may_split = std::ranges::any_of(std::span(phases_).first(count_), has_short_stride);
+    return body_scratch_bytes(gather_, capacity) + (may_split ? buffer_bytes(capacity) : 0);
+  }
+
+  void add_up(Worker& worker, const Region& cells, const Placement& from, Address total) const {
+    Nest nest;
+    nest.arrays = 2;
+    nest.data = {total, from.data};
+    nest.element_bytes = {element_bytes, element_bytes};
+    for (std::size_t axis = 0; axis != cells.rank; ++axis)
+      nest.add({cells.extent[axis], {0, from.stride[axis]}});
+    worker.sweep(nest, plain_fold(*taps_.operation.reducer, false));
+  }
+
+  bool is_nan(Address value) const {
+    return element_bytes == 4 ? std::isnan(read_at<float>(value))
+                              : std::isnan(read_at<double>(value));
+  }
+
   /// The windows are pulled from a costly stage, of which no value should be asked for twice.
   bool computes_taps(const Worker& worker) const {
-    return std::ranges::any_of(inputs, [&](const Input& input) {
+    return !taps_.contracts() && std::ranges::any_of(inputs, [&](const Input& input) {
       return input.stage->holds_costly && !worker.in_memory(*input.stage);
     });
   }
@@ -119,11 +174,22 @@ class MergeStage final : public Stage {
         cache_line);
   }
 
-  /// Rewrites the loops `(block..., tap...)` as `(q..., phase..., round...)`.
+  /// Rewrites the loops `(block..., tap..., rest...)` as `(q..., phase..., round..., rest...)`.
   void substitute(Pipeline& pipeline) {
     gather_ = taps_.clone(pipeline);
     gather_.outputs += count_;
     gather_.loops.rank += count_;
+    const auto make_room = [this](Axes& values) {
+      std::copy_backward(&values[gather_.outputs], &values[taps_.loops.rank],
+                         values.data() + gather_.loops.rank);
+    };
+    const auto for_each_form = [this](const auto& visit) {
+      for (const Link& link : gather_.links) std::ranges::for_each(link.forms, visit);
+      for (const Feed& feed : gather_.feeds) std::ranges::for_each(feed.forms, visit);
+    };
+    make_room(gather_.loops.extent);
+    make_room(gather_.grain.extent);
+    for_each_form([&](Form& form) { make_room(form.step); });
     for (std::size_t k = 0; k != count_; ++k) {
       const Phases& phases = phases_[k];
       const std::size_t q = phases.window().axis;
@@ -133,15 +199,11 @@ class MergeStage final : public Stage {
       gather_.loops.extent[phase] = phases.phase_count();
       gather_.loops.extent[round] = phases.round_count();
       gather_.grain.extent[round] = phases.round_count();
-      const auto rewrite = [&](std::span<Form> forms) {
-        for (Form& form : forms) {
-          form.step[round] =
-              wrapping_mul_add(phases.tap_period(), form.step[phase],
-                               wrapping_mul_add(-phases.block_shift(), form.step[q], 0));
-        }
-      };
-      for (const Link& link : gather_.links) rewrite(link.forms);
-      for (const Feed& feed : gather_.feeds) rewrite(feed.forms);
+      for_each_form([&](Form& form) {
+        form.step[round] =
+            wrapping_mul_add(phases.tap_period(), form.step[phase],
+                             wrapping_mul_add(-phases.block_shift(), form.step[q], 0));
+      });
     }
   }
 
@@ -195,25 +257,26 @@ class MergeStage final : public Stage {
       const Interval cells{tile.cells.origin[window.axis], tile.cells.end(window.axis)};
       const bool is_vector_axis = k == fastest && window.stride < least_dense_stride;
       if (is_vector_axis && k + 1 == count_) tile.ragged_lanes = lanes_for_ragged_rows(tile);
-      const Index width = is_vector_axis ? phases_[k].border_width(cells) : 0;
+      const Index width = is_vector_axis ? tile.phases[k].border_width(cells) : 0;
       const Index length = tile.cells.extent[window.axis] / window.stride;
       const bool masks = width <= tile.ragged_lanes && length >= 2 * tile.ragged_lanes;
       if (computes_taps(tile.worker) ||
           (!masks && length > 2 && width > length / least_row_to_border))
         tile.by_round |= axis_bit(k);
-      covered = covered && tile.by_round == 0 && phases_[k].covers(cells);
+      covered = covered && tile.by_round == 0 && tile.phases[k].covers(cells);
     }
     return !covered;
   }
 
-  void fill_tile(Worker& worker, const Region& cells, const Placement& to,
-                 std::size_t split) const {
+  void fill_tile(Worker& worker, const Region& cells, const Placement& to, std::size_t split,
+                 const WindowPhases& phases) const {
     const void* const nothing = taps_.operation.reducer->identity;
-    Accumulation tile{worker, cells, to, split, 0, gather_.loops, {}};
+    Accumulation tile{worker, phases, cells, to, split, 0, gather_.loops, {}};
     for (std::size_t axis = 0; axis != cells.rank; ++axis)
       tile.loops.set(axis, cells.origin[axis], cells.end(axis));
     const bool needs_clearing = choose_passes(tile);
     worker.remark({tile.by_round != 0 ? "borders: each tap of some axes adds to its own cells"
+                   : margins_ != Axes{} ? "borders read a margin of zeros"
                                       : "borders are boxes of their own, each with all its taps",
                    split != count_ ? "; the phases of the stride are interleaved at the end" : ""});
     if (split == count_) {
@@ -260,9 +323,10 @@ class MergeStage final : public Stage {
   }
 
   void fold_boxes(Accumulation& tile, std::size_t k, Address data) const {
-    const Phases& phases = phases_[k];
+    const Phases& phases = tile.phases[k];
     const WindowAxis& window = phases.window();
     const std::size_t q = window.axis;
+    const Index skipped = &tile.phases == &phases_ ? 0 : margins_[q];
     const std::size_t phase = taps_.outputs + k;
     const Index stride = tile.sums.stride[q];
     const Phases::Options options{k == tile.split, contains(tile.by_round, k),
@@ -272,7 +336,7 @@ class MergeStage final : public Stage {
       tile.to.stride[phase] = wrapping_mul_add(stride, window.dilation, 0);
     }
     phases.cover({tile.cells.origin[q], tile.cells.end(q)}, options, [&](const PhaseBox& box) {
-      tile.loops.set(q, box.q.first, box.q.end);
+      tile.loops.set(q, skipped + box.q.first, skipped + box.q.end);
       tile.loops.set(phase, box.phases.first, box.phases.end);
       tile.loops.set(phase + count_, box.rounds.first, box.rounds.end);
       const Index cell = phases.first_cell(box) - tile.cells.origin[q];
@@ -299,21 +363,26 @@ class MergeStage final : public Stage {
   Body taps_;
   Body gather_;
   std::size_t count_;
-  std::array<Phases, most_window_axes> phases_;
+  /// For each loop.
+  Axes margins_{};
+  /// With the margins, and without.
+  WindowPhases phases_;
+  WindowPhases exact_phases_;
 };
 
 }  // namespace
 
 const Source& add_merge(Pipeline& pipeline, const Call& body, Folding folding,
-                        std::span<const WindowAxis> axes, Result result) {
+                        WindowAxes axes, bool reads_alone, Result result) {
   if (volume(body.sizes) == 0 || volume(result.sizes) == 0) {
     return pipeline.constant(reducer_for(folding).identity, body.element_bytes, result.sizes);
   }
   const AxisSet taps = first_axes(body.sizes.size()) & ~first_axes(result.sizes.size());
   AxisSet windowed = taps;
   for (const WindowAxis& window : axes) windowed |= axis_bit(window.axis);
-  const ResolvedBody resolved =
-      resolve(pipeline, body, &folding, taps, windowed, max_axes - axes.size());
+  const std::size_t most_loops = max_axes - axes.size();
+  ResolvedBody resolved = resolve(pipeline, body, &folding, taps, windowed, most_loops);
+  if (reads_alone) absorb_products(pipeline, resolved.body, most_loops);
   return pipeline.source(pipeline.make<MergeStage>(pipeline, resolved, axes, result), result.sizes);
 }
 

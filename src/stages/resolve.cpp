@@ -198,9 +198,7 @@ ResolvedBody resolve(Pipeline& pipeline, const Call& call, const Folding* foldin
   Operation operation{call.kernel == nullptr ? Work::copy : Work::map, call.kernel,
                       pipeline.keep_bytes(call.scalars.data(), call.scalars.size())};
   if (folding != nullptr) {
-    const bool contracts =
-        call.kernel == float_product.kernel || call.kernel == double_product.kernel;
-    operation.work = contracts ? Work::contraction : Work::fold;
+    operation.work = is_product(call.kernel) ? Work::contraction : Work::fold;
     operation.reducer = &reducer_for(*folding);
     if (call.kernel == nullptr) operation.kernel = &operation.reducer->bare;
   }
