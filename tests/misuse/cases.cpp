@@ -86,5 +86,15 @@ void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<
   b.select(0_c, 0_c) = 1;
 #elif CASE == 38  // => at least one axis on each side
   pl::matmul(a, a.sum());
+#elif CASE == 60  // => not a number; use item()
+  [[maybe_unused]] const float total = a.sum();
+#elif CASE == 61  // => all().item(), or equal(a, b)
+  if (a == view) return;
+#elif CASE == 62  // => not a condition; use item()
+  while (a.sum() > 1) a /= 2;
+#elif CASE == 63  // => view of const elements
+  constant.transpose(0, 1) = constant;
+#elif CASE == 64  // => view of const elements
+  constant = a + 1;
 #endif
 }

@@ -61,10 +61,25 @@ class View : public detail::Memory<View<T, N, Known>, T, N> {
     return *this;
   }
 
+  /// A view that cannot write has only one meaning for `=`, which is `rebind`.
+  View& operator=(View other) & noexcept
+    requires std::is_const_v<T>
+  {
+    swap(other);
+    return *this;
+  }
+  template <detail::InMemory E>
+    requires(std::is_const_v<T> && !std::same_as<std::remove_cvref_t<E>, View> &&
+             std::convertible_to<E, View>)
+  View& operator=(E&& source) & {
+    rebind(std::forward<E>(source));
+    return *this;
+  }
+
   // NOLINTBEGIN(*-unhandled-self-assignment): these write elements.
   template <detail::Argument X>
   const View& operator=(const X& value) const& {
-    if constexpr (requires {
+    if constexpr (!std::is_const_v<T> && requires {
                     []<class U, std::size_t M, class K>(const View<U, M, K>&) {}(value);
                   }) {
       static_assert(sizeof(X) == 0,

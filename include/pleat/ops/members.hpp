@@ -56,6 +56,21 @@ class ExpressionBase {
     return detail::read_element(detail::formula_of(self()), {});
   }
 
+  // These two only explain. A conversion would hide where a whole evaluation happens.
+  template <Element Number>
+    requires(Derived::rank == 0)
+  operator Number() const {
+    static_assert(sizeof(Number) == 0, "pleat: an expression is not a number; use item()");
+    return {};
+  }
+  explicit operator bool() const {
+    static_assert(
+        sizeof(Derived) == 0,
+        "pleat: an expression is not a condition; use item(), as in (a < b).all().item(), "
+        "or equal(a, b)");
+    return false;
+  }
+
   PLEAT_MEMBER(PLEAT_WRITING, narrow)
   PLEAT_MEMBER(PLEAT_WRITING, select)
   PLEAT_MEMBER(PLEAT_WRITING, slice)
