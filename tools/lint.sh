@@ -8,7 +8,7 @@ tidy() {
   case $1 in
     examples/planner/*) flags+=(-Iexamples/planner) ;;
     tests/interop/mdspan.cpp) flags+=(-std=c++23 -stdlib=libc++) ;;
-    examples/distributed.cpp) flags+=(-isystem "$(pkg-config --variable=includedir mpich)") ;;
+    examples/distributed.cpp | tests/interop/mpi.cpp) flags+=(-isystem "$(pkg-config --variable=includedir mpich)") ;;
   esac
   # The library's own sources cover every target; one is enough for the rest, and much quicker.
   [[ $1 == src/* ]] || flags+=(-DPLEAT_STATIC_DISPATCH)

@@ -10,8 +10,17 @@
 namespace pleat::detail {
 namespace {
 
-/// A stage that is asked for more boxes than this is asked for one box around them.
+/// A stage that is asked for more boxes than this joins each further one to the nearest.
 constexpr std::size_t most_boxes = 64;
+
+/// The one that grows least by taking in `box`. So the two ends of a periodic axis stay apart.
+Region& nearest_to(const Region& box, std::vector<Region>& boxes) {
+  return *std::ranges::min_element(boxes, {}, [&](Region known) {
+    const Index before = known.volume();
+    known.include(box);
+    return known.volume() - before;
+  });
+}
 
 /// Shrinks `box` of a stage to the coordinates that `link` takes, as taps may leave gaps.
 Region without_gaps(const Region& box, const Link& link, const Region& loops) {
@@ -52,10 +61,7 @@ class ReadTracer {
     std::vector<Region>& boxes = request.boxes;
     if (std::ranges::any_of(boxes, [&](const Region& known) { return known.contains(box); }))
       return;
-    if (boxes.size() == most_boxes) {
-      for (const Region& known : boxes) box.include(known);
-      boxes.clear();
-    }
+    if (boxes.size() == most_boxes) return nearest_to(box, boxes).include(box);
     boxes.push_back(box);
   }
 

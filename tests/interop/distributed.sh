@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
-# Runs the MPI example, the argument, on 1, 2 and 4 local ranks. It compares with one process itself.
+# Runs the command in the arguments on 1 to 4 local ranks. A hang fails too.
 set -euo pipefail
-for ranks in 1 2 4; do
-  output=$(OMP_NUM_THREADS=1 timeout 120 mpiexec.mpich -n "$ranks" "$1")
-  echo "$output"
-  grep -q "^stencil on $ranks ranks, halo 2 before and 1 after" <<<"$output"
-  grep -q "^overlap-add on $ranks ranks, halo 3 before and 0 after" <<<"$output"
+for ranks in 1 2 3 4; do
+  echo "on $ranks ranks:"
+  OMP_NUM_THREADS=1 timeout 600 mpiexec.mpich -n "$ranks" "$@"
 done

@@ -17,6 +17,8 @@ LIBCXX = ["clang++-19", "-std=c++23", "-stdlib=libc++"]
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
 # pleat is not a system header here, so nothing hides its warnings.
 PATHS = [f"-I{ROOT}/include", "-isystem", "/usr/include/eigen3"]
+MPI = subprocess.check_output(["pkg-config", "--variable=includedir", "mpich"], text=True)
+PATHS += ["-isystem", MPI.strip()]
 
 
 def run(command, source=""):
