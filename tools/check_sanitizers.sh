@@ -39,10 +39,11 @@ part_asan_library() {
   local objects=$build/tests/pleat-tests.p
   configure
   compile tests/pleat-tests tests/interop/pleat-interop-tests
-  sanitized libpleat.a
+  sanitized libpleat{,-npz,-safetensors}.a
   link_sanitized suite "$objects"/*.o "$build/tests/libreference.a"
   link_sanitized interop "$build"/tests/interop/pleat-interop-tests.p/*.o \
-    "$objects"/support_{allocations,main,testing}.cpp.o "$build/tests/libreference.a"
+    "$objects"/support_{allocations,main,testing}.cpp.o "$build/tests/libreference.a" \
+    "$build"/sanitized/libpleat-{npz,safetensors}.a -lzip
   "$build/checks/interop" --report_level=short
   # These objects ask for a stack that is too small for ASan's frames.
   run_chosen "$build/checks/suite" 'faults/*small_stack'
@@ -62,14 +63,17 @@ part_fuzz() {
   local target jobs=() work=$build/checks
   local parts=(tests/pleat-tests.p/{programs_{arithmetic,chain,graph,moves,products,program,reductions,windows},support_{samples,testing}}.cpp.o
     tests/libreference.a)
-  sanitized libpleat.a "${parts[@]}"
+  sanitized libpleat{,-npz,-safetensors}.a "${parts[@]}"
   link_sanitized fuzz-npy -fsanitize=fuzzer "$root/tests/fuzz/npy.cpp"
+  link_sanitized fuzz-archives -fsanitize=fuzzer "$root/tests/fuzz/archives.cpp" \
+    "$build"/sanitized/libpleat-{npz,safetensors}.a -lzip
   link_sanitized fuzz-expressions -fsanitize=fuzzer "$root/tests/fuzz/expressions.cpp" "${parts[@]/#/$build/sanitized/}"
   link_sanitized fuzz-programs -fsanitize=fuzzer "$root/tests/fuzz/programs.cpp" "${parts[@]/#/$build/sanitized/}"
-  mkdir -p "$work"/corpus-{npy,expressions,programs}
+  mkdir -p "$work"/corpus-{npy,archives,expressions,programs}
   cp "$root"/tests/interop/npy/* "$work/corpus-npy"
+  cp "$root"/tests/interop/archives/* "$work/corpus-archives"
   # Inputs would otherwise grow so slowly that none reached the later steps of a chain.
-  for target in npy expressions programs; do
+  for target in npy archives expressions programs; do
     OMP_WAIT_POLICY=passive "$work/fuzz-$target" "$work/corpus-$target" -max_total_time="${FUZZ_SECONDS:-600}" \
       -timeout=60 -max_len=512 -len_control=0 -artifact_prefix="$work/$target-" &>"$work/fuzz-$target.log" &
     jobs+=($!)

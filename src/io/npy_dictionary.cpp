@@ -16,7 +16,8 @@ constexpr std::size_t longest_string = 64;
 
 class Parser {
  public:
-  Parser(std::string_view text, const File& file) : size_(text.size()), rest_(text), file_(file) {}
+  Parser(std::string_view text, const Subject& file)
+      : size_(text.size()), rest_(text), file_(file) {}
 
   NpyDictionary dictionary() {
     NpyDictionary result;
@@ -112,12 +113,12 @@ class Parser {
 
   std::size_t size_;
   std::string_view rest_;
-  const File& file_;
+  const Subject& file_;
 };
 
 }  // namespace
 
-NpyDictionary parse_npy_dictionary(std::string_view text, const File& file) {
+NpyDictionary parse_npy_dictionary(std::string_view text, const Subject& file) {
   return Parser(text, file).dictionary();
 }
 

@@ -17,7 +17,7 @@ struct NpyDictionary {
 };
 
 /// `file` reports the errors.
-NpyDictionary parse_npy_dictionary(std::string_view text, const File& file);
+NpyDictionary parse_npy_dictionary(std::string_view text, const Subject& file);
 
 std::string format_npy_dictionary(const NpyDictionary& dictionary);
 

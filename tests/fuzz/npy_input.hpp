@@ -1,9 +1,8 @@
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <pleat/interop/npy.hpp>
+
+#include "fuzz/file_input.hpp"
 
 namespace testing {
 
@@ -25,10 +24,7 @@ int count_loads(const std::string& path, std::size_t file_bytes) {
 /// Tries the bytes as a `.npy` file of several types and ranks, and returns how many loaded. It
 /// throws if the reader does anything but load or refuse.
 inline int load_as_npy(std::span<const std::uint8_t> bytes) {
-  static const int file = memfd_create("npy", 0);
-  if (ftruncate(file, 0) != 0 || pwrite(file, bytes.data(), bytes.size(), 0) != std::ssize(bytes))
-    throw std::logic_error("cannot write the input");
-  const std::string path = "/proc/self/fd/" + std::to_string(file);
+  const std::string path = file_holding(bytes);
   return count_loads<float, 0, 1, 2, 3>(path, bytes.size()) +
          count_loads<double, 0, 2, 3>(path, bytes.size()) +
          count_loads<bool, 1, 2>(path, bytes.size()) +

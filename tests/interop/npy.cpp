@@ -1,47 +1,20 @@
 // `.npy` files. NumPy wrote those in `npy/`; see `write_npy.py`.
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 
-#include <csignal>
-#include <fstream>
 #include <pleat/interop/npy.hpp>
 
 #include "fuzz/npy_input.hpp"
+#include "interop/scratch.hpp"
 #include "support/allocations.hpp"
-#include "support/testing.hpp"
 
 using namespace testing;
-namespace fs = std::filesystem;
 
 namespace {
 
 fs::path sample(const std::string& name) { return fs::path(PLEAT_NPY_DIRECTORY) / (name + ".npy"); }
 
-std::string contents(const fs::path& path) {
-  return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
-}
-
-/// A directory of the test's own.
-struct Scratch {
-  Scratch() {
-    std::string name = fs::temp_directory_path() / "pleat-npy-XXXXXX";
-    BOOST_TEST_REQUIRE(mkdtemp(name.data()) != nullptr);
-    directory = name;
-    file = directory / "array.npy";
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(directory, ignored);
-  }
-
-  const fs::path& holding(const std::string& bytes) const {
-    std::ofstream(file, std::ios::binary) << bytes;
-    return file;
-  }
-
+struct NpyScratch : Scratch {
   /// A file of version 1 with this header, and `bytes` zeros after it.
   const fs::path& with_header(const std::string& text, std::size_t bytes = 8) const {
     const std::string length{static_cast<char>(text.size() % 256),
@@ -52,8 +25,6 @@ struct Scratch {
   const fs::path& with_shape(const std::string& shape) const {
     return with_header("{'descr': '<f4', 'fortran_order': False, 'shape': " + shape + "}\n");
   }
-
-  auto file_count() const { return std::distance(fs::directory_iterator(directory), {}); }
 
   template <class T>
   void check_type(const std::string& code, const std::string& name) const {
@@ -75,9 +46,6 @@ struct Scratch {
       BOOST_TEST(contents(file) == contents(sample(code)));
     }
   }
-
-  fs::path directory;
-  fs::path file;
 };
 
 /// Passes if loading one axis of floats is refused with `words`, and allocates little.
@@ -90,7 +58,7 @@ auto is_refused(const fs::path& path, const std::string& words) {
 
 }  // namespace
 
-BOOST_FIXTURE_TEST_SUITE(npy, Scratch)
+BOOST_FIXTURE_TEST_SUITE(npy, NpyScratch)
 
 BOOST_AUTO_TEST_CASE(every_type_loads_in_both_byte_orders_and_saves_as_numpy_does) {
   check_type<bool>("b1", "bool");
@@ -116,6 +84,30 @@ BOOST_AUTO_TEST_CASE(every_version_and_order_loads) {
   BOOST_TEST((header.fortran_order && header.sizes == List{2, 3, 4}));
   const auto bools = pl::load_npy<bool, 1>(sample("odd_bools"));
   BOOST_TEST(std::memcmp(bools.data(), "\0\1\1\1", 4) == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_file_of_unknown_type_converts_as_an_assignment_does) {
+  const pl::AnyTensor whole = pl::load_npy(sample("i2_big"));
+  BOOST_TEST((whole.dtype() == "int16" && whole.sizes() == List{2, 3}));
+  BOOST_TEST(holds(whole.as<pl::half, 2>(), {2, 3}, {0, 1, -2, 3, -100, 127}));
+  BOOST_TEST(holds(whole.as<std::uint8_t, 2>(), {2, 3}, {0, 1, 254, 3, 156, 127}));
+  BOOST_TEST(agree(pl::AnyTensor(seq(70)).as<double, 1>(), seq(70)));
+  CHECK_REFUSED("sizes (2, 3), so rank 2, not 1", whole.as<float, 1>());
+  CHECK_REFUSED("float32, and int32 would lose", pl::load_npy(sample("f4")).as<int, 2>());
+  CHECK_REFUSED("imaginary parts", pl::load_npy(sample("c8")).as<float, 2>());
+  pl::save_npy(file, whole);
+  BOOST_TEST(contents(file) == contents(sample("i2")));
+}
+
+BOOST_AUTO_TEST_CASE(only_the_last_owner_gives_its_elements_away) {
+  const auto original = seq(10'000);
+  pl::AnyTensor(original).as<float, 1>() = 0;
+  BOOST_TEST(original(0) == 1.0F);
+  pl::save_npy(file, original);
+  const Allocations allocations;
+  const auto loaded = pl::load_npy(file).as<float, 1>();
+  BOOST_TEST(allocations.bytes() < 60'000U);
+  BOOST_TEST(agree(loaded, original));
 }
 
 BOOST_AUTO_TEST_CASE(the_smallest_shapes_go_both_ways) {
@@ -226,17 +218,7 @@ BOOST_AUTO_TEST_CASE(a_failed_save_leaves_the_old_file_whole) {
   pl::save_npy(file, seq(4));
   const pl::Tensor large = seq(1000);
 
-  // As on a disk that fills up part way.
-  rlimit limit{};
-  BOOST_TEST_REQUIRE(getrlimit(RLIMIT_FSIZE, &limit) == 0);
-  const rlimit small{1000, limit.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &small);
-  const auto refusal =
-      refuses([&] { pl::save_npy(file, large); }, "cannot write it: File too large");
-  setrlimit(RLIMIT_FSIZE, &limit);
-  std::signal(SIGXFSZ, handler);
-  BOOST_TEST(refusal);
+  BOOST_TEST(refuses_a_full_disk([&] { pl::save_npy(file, large); }));
 
   for (std::ptrdiff_t successes = 0;; ++successes) {
     BOOST_TEST(contents(file) == contents(sample("rank_1")));

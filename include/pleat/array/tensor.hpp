@@ -88,6 +88,8 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
 
   /// For the library's own use.
   Tensor(detail::Unfilled /*tag*/, const Shape<N>& sizes) : Base(detail::allocate<T>(sizes)) {}
+  template <std::same_as<detail::Strided<T, N>> RowMajor>
+  explicit Tensor(RowMajor memory) : Base(std::move(memory)) {}
 
   template <Expression E>
   Tensor(const E& value) : Base(evaluated(value)) {}

@@ -4,38 +4,40 @@
 
 #include <pleat/core/hide_macros.inl>
 // Macros of other headers cannot reach what follows.
-#include <algorithm>
+#include <pleat/interop/any_tensor.hpp>
 #include <pleat/interop/npy_file.hpp>
-#include <pleat/pleat.hpp>
 
 namespace pleat {
+namespace detail {
+
+template <class T>
+constexpr void check_npy_type() {
+  static_assert(!std::same_as<T, bfloat16>, "pleat: .npy files have no bfloat16; use cast<float>");
+}
+
+}  // namespace detail
+
+/// Whatever type and rank the file holds.
+inline AnyTensor load_npy(const std::filesystem::path& path) {
+  return AnyTensor(detail::read_npy(path));
+}
 
 /// The file must hold `T`s, with `N` axes; nothing is converted.
 template <Element T, std::size_t N>
 Tensor<T, N> load_npy(const std::filesystem::path& path) {
-  Tensor<T, N> stored;
-  bool reversed = false;
-  detail::read_npy(path, detail::npy_type<T>(), N, [&](const NpyHeader& header) {
-    Shape<N> sizes = detail::take<N>(header.sizes);
-    reversed = header.fortran_order && N > 1;
-    if (reversed) std::ranges::reverse(sizes);
-    stored = Tensor<T, N>(sizes);
-    return stored.data();
-  });
-  if (!reversed) return stored;
-  Shape<N> dims{};
-  for (std::size_t axis = 0; axis != N; ++axis) dims[axis] = static_cast<Index>(N - 1 - axis);
-  return pleat::permute(stored, dims);
+  detail::check_npy_type<T>();
+  return AnyTensor(detail::read_npy(path, detail::element_type<T>, N)).as<T, N>();
 }
 
 /// Replaces the file in one step, so a failure leaves the old one whole.
+inline void save_npy(const std::filesystem::path& path, const AnyTensor& tensor) {
+  detail::write_npy(path, detail::Access::leaf(tensor));
+}
+
 template <Expression E>
 void save_npy(const std::filesystem::path& path, const E& e) {
-  if constexpr (detail::check_untraced<E>()) {
-    const auto dense = pleat::contiguous(e);
-    detail::write_npy(path, detail::npy_type<detail::ValueOf<E>>(), dense.sizes(),
-                      detail::Access::leaf(dense).data);
-  }
+  detail::check_npy_type<detail::ValueOf<E>>();
+  pleat::save_npy(path, AnyTensor(e));
 }
 
 }  // namespace pleat

@@ -3,10 +3,8 @@
 // The part of `npy.hpp` that needs no tensor.
 
 #include <filesystem>
-#include <functional>
-#include <pleat/core/element.hpp>
+#include <pleat/interop/any_array.hpp>
 #include <string>
-#include <vector>
 
 namespace pleat {
 
@@ -23,32 +21,12 @@ NpyHeader read_npy_header(const std::filesystem::path& path);
 
 namespace detail {
 
-/// An element type, in NumPy's letters.
-struct NpyType {
-  char kind;
-  Index bytes;
+AnyArray read_npy(const std::filesystem::path& path);
 
-  friend constexpr bool operator==(const NpyType&, const NpyType&) = default;
-};
+/// Refuses another type or rank before it takes any memory for the elements.
+AnyArray read_npy(const std::filesystem::path& path, ElementType type, std::size_t rank);
 
-template <Element T>
-constexpr NpyType npy_type() {
-  static_assert(!std::same_as<T, bfloat16>, "pleat: .npy files have no bfloat16; use cast<float>");
-  return {Boolean<T>            ? 'b'
-          : Complex<T>          ? 'c'
-          : Floating<T>         ? 'f'
-          : std::is_signed_v<T> ? 'i'
-                                : 'u',
-          bytes_of<T>};
-}
-
-/// Checks the whole file, and only then asks `allocate` where to put the elements. They keep the
-/// file's order, and take this machine's byte order.
-void read_npy(const std::filesystem::path& path, NpyType type, std::size_t rank,
-              const std::function<void*(const NpyHeader&)>& allocate);
-
-/// `data` is row-major.
-void write_npy(const std::filesystem::path& path, NpyType type, Extents sizes, const void* data);
+void write_npy(const std::filesystem::path& path, const AnyArray& array);
 
 }  // namespace detail
 }  // namespace pleat
