@@ -1,4 +1,5 @@
 install_subdir('../include/pleat', install_dir: get_option('includedir'))
+install_data('pleat_gdb.py', install_dir: get_option('datadir') / 'pleat')
 
 has_shared = get_option('default_library') != 'static'
 has_static = get_option('default_library') != 'shared'
@@ -15,6 +16,7 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-lpleat'] + (has_shared ? [] : openmp_link_args),
   libraries_private: has_shared ? openmp_link_args : [],
   extra_cflags: public_defines,
+  variables: {'gdb_printers': '${prefix}' / get_option('datadir') / 'pleat' / 'pleat_gdb.py'},
 )
 
 # For CMake, each part is its name and then the modules that it links, with commas between them.

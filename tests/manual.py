@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-NEEDS_MORE = re.compile(r"#include <pleat/interop/(dlpack|eigen|mdspan)")
+NEEDS_MORE = re.compile(r"#include <pleat/interop/(dlpack|eigen|mdspan|mpi)")
 
 pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 text = "".join(page.read_text() for page in pages if page.name != "tutorial.md")
@@ -23,9 +23,11 @@ def blocks_in(language):
 
 
 # The packaging tests run these very lines.
-for language, path in [("meson", "user/meson.build"), ("cmake", "user/CMakeLists.txt")]:
+USER = ROOT / "tests/packaging/user"
+for language, name in [("meson", "meson.build"), ("cmake", "CMakeLists.txt")]:
+    tested = "".join(path.read_text() for path in USER.rglob(name))
     for block in blocks_in(language):
-        assert block in (ROOT / "tests/packaging" / path).read_text(), f"{path} lacks:\n{block}"
+        assert block in tested, f"no {name} of {USER} has:\n{block}"
 
 everything = sys.argv[1] == "--all"
 blocks = [block for block in blocks_in("cpp") if everything or not NEEDS_MORE.search(block)]

@@ -8,11 +8,15 @@ build_check() {
     "$root/tests/interop/$1.cpp" -o "$build/checks/$1" "${@:2}" $(pkg-config --cflags --libs libhwy)
 }
 
-# The same for a file of Boost.Test cases, which it then runs.
-run_cases() {
+# The same for a file of Boost.Test cases.
+build_cases() {
   compile libpleat.a tests/interop/libsupport.a
   build_check "$@" "$build/tests/interop/libsupport.a" "$build/libpleat.a" -fopenmp \
     -lboost_unit_test_framework
+}
+
+run_cases() {
+  build_cases "$@"
   "$build/checks/$1" --report_level=short
 }
 
@@ -26,7 +30,8 @@ round_trip() {
 }
 
 need_every_header() {
-  configure python3:python3 libeigen3-dev:/usr/include/eigen3 libdlpack-dev:dlpack/dlpack.h
+  configure python3:python3 libeigen3-dev:/usr/include/eigen3 libdlpack-dev:dlpack/dlpack.h \
+    libmpich-dev:mpicxx.mpich
   need_libcxx
 }
 
@@ -46,7 +51,7 @@ part_neighbours() {
 # Compiles the manual of the tree `$1` against the present headers.
 compile_manual_of() {
   python3 "$1/tests/manual.py" --all clang++-19 -stdlib=libc++ -I"$root/include" \
-    -isystem /usr/include/eigen3
+    -isystem /usr/include/eigen3 -isystem "$(pkg-config --variable=includedir mpich)"
 }
 
 part_manual() {
@@ -60,6 +65,11 @@ part_subproject() {
   "$root/tests/packaging/subproject.sh" shared
 }
 
+part_cmake() {
+  configure git:git cmake:cmake
+  "$root/tests/packaging/fetch_content.sh"
+}
+
 part_install() {
   configure git:git cmake:cmake xz-utils:xz
   "$root/tests/packaging/install.sh"
@@ -68,7 +78,19 @@ part_install() {
 part_precompiled() {
   configure git:git clang-19:clang++-19
   compile libpleat.a
-  "$root/tests/packaging/precompiled.sh" "$build/libpleat.a"
+  "$root/tests/packaging/precompiled.sh" "$build"
+}
+
+part_debug() {
+  configure clang-19:clang++-19
+  compile libpleat.a
+  python3 "$root/tests/packaging/debug_speed.py" "$build/libpleat.a"
+}
+
+part_debugger() {
+  configure git:git gdb:gdb
+  compile libpleat.a
+  "$root/tests/packaging/debugger.sh" "$build"
 }
 
 part_eigen() {
@@ -100,6 +122,14 @@ part_dlpack() {
 
 part_numpy() { round_trip dlpack numpy; }
 
+part_archives() {
+  configure
+  need_archive_writers
+  compile libpleat{,-npz,-safetensors}.a
+  build_check copy_archive "$build"/libpleat{-npz,-safetensors,}.a -lzip -fopenmp
+  "$environments/archives/bin/python" "$root/tests/interop/archive_round_trip.py" "$build/checks/copy_archive"
+}
+
 part_torch() {
   need_torch
   round_trip torch torch
@@ -112,4 +142,6 @@ part_mpi() {
     meson setup --reconfigure "$build" "$root" >&2
   compile examples/distributed
   "$root/tests/interop/distributed.sh" "$build/examples/distributed"
+  build_cases mpi -isystem "$(pkg-config --variable=includedir mpich)" -lmpich
+  "$root/tests/interop/distributed.sh" "$build/checks/mpi" --report_level=no
 }

@@ -39,3 +39,19 @@ expect_working() {
     fail "$1 printed: $output"
   echo "$1, $2: works"
 }
+
+# `expect_parts WHAT PROGRAM`, for the program of `parts.cpp`.
+expect_parts() {
+  local output
+  output=$("$2")
+  [[ $output == '[0, 1, 2]' ]] || fail "the optional parts by $1 printed: $output"
+  echo "$1, with the optional parts: works"
+}
+
+# Installs the core in `prefix/`, with the libpleat.a of the build directory `$1`.
+install_built() {
+  silently meson setup build origin --prefix="$work/prefix" --libdir=lib --auto-features=disabled -Dopenmp=enabled
+  cp "$1/libpleat.a" build
+  silently meson install -C build --no-rebuild
+  export PKG_CONFIG_PATH=$work/prefix/lib/pkgconfig
+}

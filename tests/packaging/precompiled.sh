@@ -1,12 +1,8 @@
 #!/usr/bin/env bash
-# Runs the manual's recipes for a precompiled header. The argument is a libpleat.a that is built already.
-library=$(realpath "$1")
+# Runs the manual's recipes for a precompiled header. The argument is a build directory.
+built=$(realpath "$1")
 source "$(dirname "$(realpath "$0")")/common.sh"
-
-silently meson setup build origin --prefix="$work/prefix" --libdir=lib -D{tests,examples,benchmarks}=disabled
-cp "$library" build
-silently meson install -C build --no-rebuild
-export PKG_CONFIG_PATH=$work/prefix/lib/pkgconfig
+install_built "$built"
 
 # GCC's false alarm needs the optimizer. The user's project makes each warning an error, that of an
 # unusable header too.

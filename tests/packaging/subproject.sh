@@ -9,7 +9,7 @@ url = file://$work/origin
 revision = main
 
 [provide]
-dependency_names = pleat
+dependency_names = pleat, pleat-npz, pleat-safetensors
 END
 options=(--buildtype=plain --force-fallback-for=pleat)
 # Static is the default.
@@ -19,6 +19,7 @@ silently meson setup build user "${options[@]}"
   fail "the subproject looks for what only tests need"
 silently meson compile -C build -j "$jobs"
 expect_working wrap-git "$1" build/user
+expect_parts wrap-git build/parts
 
 silently meson install -C build --destdir "$work/installed"
 mkdir -p installed

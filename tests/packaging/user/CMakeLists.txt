@@ -11,3 +11,12 @@ add_executable(user main.cpp)
 target_link_libraries(user PRIVATE pleat::pleat)
 
 find_package(pleat ${VERSION} REQUIRED)
+
+find_package(pleat QUIET COMPONENTS nothing)
+if(pleat_FOUND)
+  message(FATAL_ERROR "pleat claims a part that it does not have")
+endif()
+
+find_package(pleat REQUIRED COMPONENTS npz safetensors)
+add_executable(parts parts.cpp)
+target_link_libraries(parts PRIVATE pleat::npz pleat::safetensors)

@@ -2,6 +2,11 @@ project('user', 'cpp', default_options: ['warning_level=3', 'werror=true'])
 add_project_arguments('-Wconversion', language: 'cpp')
 executable('user', 'main.cpp', dependencies: dependency('pleat'))
 
+parts = [dependency('pleat-npz', required: false), dependency('pleat-safetensors', required: false)]
+if parts[0].found()
+  executable('parts', 'parts.cpp', dependencies: parts)
+endif
+
 is_gcc = meson.get_compiler('cpp').get_id() == 'gcc'
 executable(
   'quick',
