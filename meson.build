@@ -18,6 +18,12 @@ else
   openmp = dependency('openmp', required: get_option('openmp'))
 endif
 
+# Highway can be built without its sort.
+vqsort = dependency('libhwy-contrib', include_type: 'system', required: false)
+if vqsort.found()
+  vqsort = declare_dependency(compile_args: '-DPLEAT_VQSORT', dependencies: vqsort)
+endif
+
 public_defines = get_option('static_dispatch') ? ['-DPLEAT_STATIC_DISPATCH'] : []
 public_args = public_defines
 # A project that names no standard, or an older one, gets C++20 for the files that use pleat.
@@ -49,7 +55,7 @@ library_settings = {
   'install': not meson.is_subproject() or get_option('default_library') != 'static',
 }
 
-pleat_library = library('pleat', pleat_sources, dependencies: [highway, hana, openmp], kwargs: library_settings)
+pleat_library = library('pleat', pleat_sources, dependencies: [highway, hana, openmp, vqsort], kwargs: library_settings)
 
 pleat_dep = declare_dependency(
   link_with: pleat_library,

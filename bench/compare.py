@@ -8,6 +8,7 @@ from pathlib import Path
 
 import against_release
 import compile_times
+import jobs
 import report
 import whole_programs
 from contestants import output_of, run_peers, run_planner, run_pleat
@@ -16,6 +17,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 MODES = {
     "pipelines": "time sixteen whole programs: fused, step by step, and on two threads",
     "known-cliffs": "the same for eleven programs that have been far slower than they should be",
+    "jobs": "time everyday jobs, such as a median filter, a sort and a spectrogram",
     "random-programs": "time 300 random programs, fused and step by step",
     "release": "compare the kernels and the small workloads with the last release's",
     "variants": "try awkward and tenfold sizes, double, and two threads",
@@ -83,6 +85,13 @@ def programs_section(arguments: argparse.Namespace) -> str:
     return whole_programs.section(rows, arguments.rounds, environments)
 
 
+def jobs_section(arguments: argparse.Namespace) -> str:
+    rows = jobs.rows(arguments.filter, arguments.build)
+    if arguments.plans:
+        return whole_programs.plans(rows)
+    return jobs.section(rows, arguments.rounds, arguments.environments if arguments.peers else None)
+
+
 def section(arguments: argparse.Namespace) -> str:
     build, release, environments = arguments.build, arguments.release_tree, arguments.environments
     match arguments.mode:
@@ -99,6 +108,8 @@ def section(arguments: argparse.Namespace) -> str:
             return planner_section(build, environments)
         case "pipelines" | "known-cliffs":
             return programs_section(arguments)
+        case "jobs":
+            return jobs_section(arguments)
         case _:
             return timing_section(arguments)
 
@@ -130,11 +141,13 @@ def parsed_arguments() -> argparse.Namespace:
             f"--{name}", action="store_const", dest="mode", const=name, help=purpose
         )
     arguments = parser.parse_args()
-    whole = arguments.mode in ("pipelines", "known-cliffs")
+    whole = arguments.mode in ("pipelines", "known-cliffs", "jobs")
     if arguments.peers and arguments.mode and not whole:
         parser.error(f"--peers does not go with --{arguments.mode}")
     if arguments.plans and (not whole or arguments.peers or arguments.write):
-        parser.error("--plans needs --pipelines or --known-cliffs, without --peers or --write")
+        parser.error(
+            "--plans needs --pipelines, --known-cliffs or --jobs, without --peers or --write"
+        )
     return arguments
 
 

@@ -118,7 +118,13 @@ def run_planner(build: Path, environments: Path) -> str:
     rows = ""
     program = build / "bench/eigen_fixed"
     for flags in ("-O2", "-O2 -march=native"):
-        sources = [PEERS / "eigen_fixed.cpp", build / "libpleat.a", "-lhwy", "-lgomp"]
+        sources = [
+            PEERS / "eigen_fixed.cpp",
+            build / "libpleat.a",
+            "-lhwy_contrib",
+            "-lhwy",
+            "-lgomp",
+        ]
         command = [COMPILER, "-std=c++20", *flags.split(), *include_flags(environments), *sources]
         subprocess.run([*map(str, command), "-o", program], check=True)
         rows += output_of([program, flags])

@@ -2,9 +2,12 @@ if get_option('examples').disabled()
   subdir_done()
 endif
 
-foreach name : ['heat', 'local_attention', 'stft', 'template_matching', 'tiled_inference', 'vit_patches']
+foreach name : ['heat', 'local_attention', 'template_matching', 'tiled_inference', 'vit_patches']
   test(name, executable(name, name + '.cpp', dependencies: pleat_dep))
 endforeach
+
+fft = pleat_part_deps.get('fft', disabler())
+test('stft', executable('stft', 'stft.cpp', dependencies: fft))
 
 subdir('planner')
 
@@ -18,7 +21,9 @@ if stb.found()
   picture = static_library('picture', 'picture.cpp', dependencies: [pleat_dep, stb])
   denoise = executable('denoise', 'denoise.cpp', link_with: picture, dependencies: pleat_dep)
   learn_filter = executable('learn_filter', 'learn_filter.cpp', link_with: picture, dependencies: pleat_dep)
+  spectrogram = executable('spectrogram', 'spectrogram.cpp', link_with: picture, dependencies: fft)
 
+  test('spectrogram', spectrogram, args: meson.current_build_dir() / 'spectrogram.png')
   test('learn_filter', learn_filter)
   test('denoise', find_program('../tests/demo.sh'), args: denoise)
 endif

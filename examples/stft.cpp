@@ -1,6 +1,7 @@
 // Removes a whistle from a signal: framing, a Fourier transform, a mask, and overlap-add.
 
 #include <numbers>
+#include <pleat/fft.hpp>
 
 #include "example.hpp"
 
@@ -15,18 +16,9 @@ pl::Tensor<float, 1> low_pass(const pl::Tensor<float, 1>& signal, pl::Index bins
   // With this padding, every sample lies in `frame / hop` frames.
   const auto framing = pl::covering(
       signal.sizes(), pl::Window<1>{.kernel = frame, .stride = hop, .padding = frame - hop});
-  const pl::Tensor angle = pl::arange<float>(frame) * (turn / frame);
-  const pl::Tensor hann = 0.5F - 0.5F * cos(angle);
-  const pl::Tensor phase = angle.unsqueeze(1) * pl::arange<float>(bins);
-  const pl::Tensor basis = pl::cat(1, cos(phase), -sin(phase));
-
-  // The frames are never stored. Each row of the spectrum has the real parts, then the imaginary.
-  const pl::Tensor spectrum = matmul(pl::windows(signal, framing) * hann, basis);
-
-  // Each bin but the first also stands for its mirror image.
-  pl::Tensor<float, 1> gain = pl::full({2 * bins}, 2.0F / frame);
-  gain(0) /= 2;
-  const auto frames = matmul(spectrum * gain, basis.transpose(0, 1));
+  const pl::Tensor hann = 0.5F - 0.5F * cos(pl::arange<float>(frame) * (turn / frame));
+  const auto spectrum = pl::rfft(pl::windows(signal, framing) * hann);
+  const auto frames = pl::irfft(spectrum.narrow(1, 0, bins), frame);
   // The squares of Hann windows a quarter apart add up to 1.5.
   return pl::merge_windows(frames * hann, signal.sizes(), framing) / 1.5F;
 }

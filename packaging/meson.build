@@ -6,12 +6,15 @@ has_static = get_option('default_library') != 'shared'
 # Only src/ uses OpenMP, so a user's program links it but is not compiled with it.
 openmp_link_args = openmp.found() ? ['-fopenmp'] : []
 
+vqsort_modules = vqsort.found() ? ['libhwy-contrib'] : []
+
 # The library is named by hand: from its target, Meson would copy -fopenmp to the compiler's flags.
 # No -std is given, as it would override a later standard.
 import('pkgconfig').generate(
   name: 'pleat',
   description: 'Lazy tensor expressions that fuse into vectorized loops (C++20)',
-  requires: 'libhwy >= 1.0.3',
+  requires: ['libhwy >= 1.0.3'] + (has_shared ? [] : vqsort_modules),
+  requires_private: has_shared ? vqsort_modules : [],
   libraries: ['-L${libdir}', '-lpleat'] + (has_shared ? [] : openmp_link_args),
   libraries_private: has_shared ? openmp_link_args : [],
   extra_cflags: public_defines,
@@ -43,6 +46,7 @@ foreach name : ['pleat-config.cmake', 'pleat-config-version.cmake']
       'HAS_SHARED': has_shared.to_string(),
       'HAS_STATIC': has_static.to_string(),
       'USES_OPENMP': openmp.found().to_string(),
+      'USES_VQSORT': vqsort.found().to_string(),
       'PARTS': ';'.join(cmake_parts),
       'DEFINES': ';'.join(public_defines),
     },

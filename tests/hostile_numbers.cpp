@@ -123,6 +123,15 @@ BOOST_AUTO_TEST_CASE(give_a_result_or_an_error, *boost::unit_test::timeout(120))
       [&](Index a, Index b, Index c) {
         return (softmax(x, a).cumsum(b).argmax(c, pl::keepdim) >= 0) * 1.0F;
       },
+      [&](Index a, Index b, Index c) { return pl::sort(pl::cummax(pl::cumprod(x, a), b), c); },
+      [&](Index a, Index b, Index c) { return std::get<0>(pl::topk(pl::sort(x, a), b, c)); },
+      [&](Index a, Index b, Index c) { return pl::median(x.unfold(a, b, c), 2); },
+      [&](Index a, Index b, Index c) {
+        return pl::quantile(x, static_cast<double>(a), {b, c}, pl::keepdim);
+      },
+      [&](Index a, Index b, Index c) {
+        return pl::lfilter({1}, {1}, pl::recurrence(pl::zeros({a}), x, b), c);
+      },
       [&](Index a, Index b, Index c) { return (pl::arange(a).unfold(0, b, c) >= 0) * 1.0F; },
       [&](Index a, Index b, Index c) { return pl::crop(x, {.origin = {a, 0}, .sizes = {b, c}}); },
       [&](Index a, Index b, Index c) { return pl::borrow(memory.data(), {a, b}, {0, 0}).flip(c); },

@@ -12,7 +12,7 @@ layers = re.findall(r"^\| `((?:include/pleat|src)/\w+)/`", table, re.MULTILINE)
 
 
 def layer_of(path):
-    if path.name == "pleat.hpp":
+    if path.name in ("pleat.hpp", "fft.hpp"):
         return layers.index("include/pleat/interop")
     return layers.index(str(path.parent.relative_to(ROOT)))
 

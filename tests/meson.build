@@ -47,11 +47,14 @@ test_sources = files(
   'conversions.cpp',
   'hostile_numbers.cpp',
   'known_extents.cpp',
+  'order.cpp',
   'promises.cpp',
   'scalars.cpp',
+  'scans.cpp',
   'whole_programs.cpp',
   'oracle/inexact_types.cpp',
   'oracle/integer_types.cpp',
+  'oracle/lines.cpp',
   'oracle/programs.cpp',
   'programs/random_programs.cpp',
 ) + program_sources + core_sources
@@ -74,6 +77,11 @@ reference = static_library(
 )
 
 suite_dependencies = [declare_dependency(link_with: reference), pleat_dep, boost_test, dependency('threads')]
+
+if 'fft' in pleat_part_deps
+  test_sources += files('fft.cpp')
+  suite_dependencies += pleat_part_deps['fft']
+endif
 
 suite = executable(
   'pleat-tests',

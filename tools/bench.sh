@@ -1,9 +1,17 @@
 # Installs and builds what a mode of ./dev bench needs, and runs it.
 
+need_specialists() { need_environment specialists py-opencv bottleneck; }
+
+need_job_peers() {
+  need_torch
+  need_scipy
+  need_specialists
+}
+
 need_pipeline_peers() {
   need_torch
   need_jax
-  need_environment specialists py-opencv bottleneck
+  need_specialists
   /usr/bin/python3 -c 'import halide, numpy' 2>/dev/null ||
     need python3-halide:python3-halide python3-numpy:python3-numpy
 }
@@ -33,6 +41,7 @@ bench() {
     # compare.py builds these, as it knows which files hold the chosen rows.
     *" --pipelines "*) [[ $words != *" --peers "* ]] || need_pipeline_peers ;;
     *" --known-cliffs "*) [[ $words != *" --peers "* ]] || need_torch ;;
+    *" --jobs "*) [[ $words != *" --peers "* ]] || need_job_peers ;;
     *" --random-programs "*) compile bench/pleat-random-programs ;;
     *" --cliffs "*) compile bench/pleat-cliffs ;;
     *" --planner "*)

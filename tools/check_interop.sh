@@ -5,7 +5,7 @@ build_check() {
   mkdir -p "$build/checks"
   # shellcheck disable=SC2046
   "${CXX:-c++}" -std=c++20 -Wall -Wextra -Werror -I"$root/include" -I"$root/tests" \
-    "$root/tests/interop/$1.cpp" -o "$build/checks/$1" "${@:2}" $(pkg-config --cflags --libs libhwy)
+    "$root/tests/interop/$1.cpp" -o "$build/checks/$1" "${@:2}" $(pkg-config --cflags --libs libhwy-contrib libhwy)
 }
 
 # The same for a file of Boost.Test cases, which it then runs.

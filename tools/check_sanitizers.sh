@@ -18,7 +18,7 @@ link_sanitized() {
   # shellcheck disable=SC2046
   clang++-19 -std=c++20 -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -I"$root/include" -I"$root/tests" \
     -o "$build/checks/$1" "${@:2}" "$build/sanitized/libpleat.a" -fopenmp -lboost_unit_test_framework \
-    $(pkg-config --cflags --libs libhwy)
+    $(pkg-config --cflags --libs libhwy-contrib libhwy)
 }
 
 # Runs the program `$1`, less the cases that follow.

@@ -45,7 +45,7 @@ need_environment() {
 # The arguments are further needs.
 configure() {
   need g++:"${CXX:-c++}" meson:meson ninja-build:ninja pkg-config:pkg-config
-  need libhwy-dev:hwy/highway.h libboost-dev:boost/hana.hpp libstb-dev:stb/stb_image.h "$@"
+  need libhwy-dev:hwy/highway.h libboost-dev:boost/hana.hpp libstb-dev:stb/stb_image.h libfftw3-dev:fftw3.h "$@"
   # Boost.Test's headers come without its library, so only the package manager can tell.
   if command -v dpkg >/dev/null && ! dpkg -s libboost-test-dev &>/dev/null; then
     need libboost-test-dev:libboost-test-dev
@@ -70,6 +70,7 @@ need_libcxx() {
 need_dlpack() { need_environment dlpack 'dlpack>=1' 'numpy>=2.1'; }
 need_peer_headers() { need_environment headers eigen 'xtensor>=0.26' xsimd; }
 need_jax() { need_environment jax jax 'jaxlib=*=cpu*'; }
+need_scipy() { need_environment scipy scipy; }
 # Without a version, the solver may pick an old one.
 need_torch() { need_environment torch 'pytorch-cpu>=2.13' numpy; }
 

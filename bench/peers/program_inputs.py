@@ -92,6 +92,21 @@ INPUTS: dict[str, Callable[[], list[np.ndarray]]] = {
         centred(4, 0.1, 784, 10),
         noise(1, 64, 1, 28, 28),
     ],
+    "median_3_u8": lambda: [byte_noise(1, 1080, 1920)],
+    "median_5_u8": lambda: [byte_noise(1, 1080, 1920)],
+    "median_3_float": lambda: [noise(1, 1080, 1920)],
+    "median_5_float": lambda: [noise(1, 1080, 1920)],
+    "rolling_median": lambda: [noise(1, 4, 1 << 18)],
+    "sort_rows": lambda: [noise(1, 1000, 1000)],
+    "topk_rows": lambda: [noise(1, 1000, 1000)],
+    "log_mel": lambda: [
+        centred(1, 2, 60 * 22050),
+        np.hanning(2049)[:-1].astype(np.float32),
+        noise(2, 1025, 128),
+    ],
+    "biquad_1": lambda: [noise(1, 1, 1 << 21)],
+    "biquad_32": lambda: [noise(1, 32, 1 << 16)],
+    "cumsum_rows": lambda: [noise(1, 1000, 1000)],
 }
 
 

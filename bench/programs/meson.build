@@ -6,6 +6,7 @@ foreach name : [
   'cnn',
   'convolutions',
   'filters',
+  'order',
   'pairs',
   'patches',
   'products',
@@ -15,3 +16,7 @@ foreach name : [
 ]
   executable(name, name + '.cpp', link_with: trial, dependencies: pleat_dep, build_by_default: false)
 endforeach
+
+if 'fft' in pleat_part_deps
+  executable('signals', 'signals.cpp', link_with: trial, dependencies: pleat_part_deps['fft'], build_by_default: false)
+endif

@@ -19,6 +19,7 @@
 #include <pleat/ops/index_select.hpp>
 #include <pleat/ops/join.hpp>
 #include <pleat/ops/members.hpp>
+#include <pleat/ops/order.hpp>
 #include <pleat/ops/prepare.hpp>
 #include <pleat/ops/static_plan.hpp>
 #include <pleat/ops/vector_map.hpp>

@@ -7,6 +7,7 @@
 #include <pleat/graph/gradient.hpp>
 
 #include "grad/algebra.hpp"
+#include "graph/line_routine.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -141,15 +142,6 @@ Handle through_merge(const Handle& y, const Handle& g) {
   return multiply(taps_of(divide(g, ties)), wins);
 }
 
-Handle through_cumsum(const Node& sums, const Handle& g) {
-  const std::size_t axis = sums.axis();
-  const Index extent = sums.sizes[axis];
-  const auto reversed = [&](const Handle& values) {
-    return nodes::narrow(gradient_name, values, axis, extent - 1, extent, -1);
-  };
-  return reversed(nodes::cumsum(reversed(g), static_cast<Index>(axis)));
-}
-
 Handle through_slopes(const Node& node, const Handle& g, std::size_t input) {
   const std::size_t count = node.inputs.size() / 2;
   if (input == 0 || input > count) return nullptr;
@@ -179,8 +171,10 @@ Handle adjoint(const Handle& node, const Handle& g, std::size_t input) {
       return through_summary(node, g);
     case NodeKind::softmax:
       return input == 0 ? nullptr : through_softmax(node, g);
-    case NodeKind::cumsum:
-      return through_cumsum(*node, g);
+    case NodeKind::scan:
+      return through_scan(node, g, input);
+    case NodeKind::lines:
+      return routine_of(*node).pull(node, g);
     case NodeKind::gather:
     case NodeKind::scatter: {
       const auto kind = node->kind == NodeKind::gather ? NodeKind::scatter : NodeKind::gather;

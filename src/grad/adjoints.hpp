@@ -10,4 +10,7 @@ inline constexpr const char* gradient_name = "vjp";
 /// sizes of its value.
 Handle adjoint(const Handle& node, const Handle& g, std::size_t input);
 
+/// The same for a scan.
+Handle through_scan(const Handle& y, const Handle& g, std::size_t input);
+
 }  // namespace pleat::detail

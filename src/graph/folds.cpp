@@ -21,13 +21,6 @@ Handle summarize(const char* operation, const Handle& input, Statistic statistic
                    std::span(&choice, 1));
 }
 
-Handle cumsum(const Handle& input, Index dim) {
-  const std::size_t axis = wrap_axis("cumsum", dim, input->sizes.size());
-  if (input->sizes.size() == 0) return input;
-  return make_node({NodeKind::cumsum, input->type, input->sizes, FoldKind::sum, axis_bit(axis)},
-                   input);
-}
-
 Handle merge(const char* operation, const Handle& taps, FoldKind fold, Extents sizes,
              WindowAxes axes) {
   check_sizes(operation, sizes, taps->type.bytes);

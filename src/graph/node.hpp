@@ -28,7 +28,10 @@ enum class NodeKind : std::uint8_t {
   merge,
   /// A `StatisticChoice`.
   summary,
-  cumsum,
+  /// See `scan_of`.
+  scan,
+  /// What tells its `LineRoutine`, which is its owner, from others.
+  lines,
   arange,
   /// The indices, for both.
   gather,

@@ -41,8 +41,9 @@ const Source& add_gather(Pipeline& pipeline, const Source& input, std::size_t ax
                          Result result);
 const Source& add_scatter(Pipeline& pipeline, const Source& input, ElementType type,
                           std::size_t axis, Extents indices, Result result);
-const Source& add_scan(Pipeline& pipeline, const Source& input, ElementType type, std::size_t axis,
+const Source& add_scan(Pipeline& pipeline, const Node& node, std::span<const Source* const> inputs,
                        Result result);
+const Source& add_lines(Pipeline& pipeline, const Node& node, const Source& input, Result result);
 
 struct BodyRequest {
   Operation operation;

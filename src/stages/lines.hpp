@@ -2,34 +2,11 @@
 
 // For the stages that walk along one axis in an order of their own.
 
-#include <cstring>
-
 #include "loops/copy.hpp"
+#include "loops/elements.hpp"
 #include "run/region.hpp"
 
 namespace pleat::detail {
-
-template <class T>
-T read_at(Address address) {
-  T value;
-  std::memcpy(&value, pointer_to(address), sizeof(T));
-  return value;
-}
-
-template <class T>
-void write_at(Address address, T value) {
-  std::memcpy(pointer_to(address), &value, sizeof(T));
-}
-
-/// Adds without overflow being undefined.
-template <class T>
-T wrapping_add(T a, T b) {
-  if constexpr (std::integral<T>) {
-    return static_cast<T>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
-  } else {
-    return a + b;
-  }
-}
 
 /// A few neighbouring lines along the axis.
 struct Lines {

@@ -221,8 +221,12 @@ const Source& Lowering::lower(const Node& node, bool is_result) {
       return add_merge(pipeline_, taps_of(node), folding, node.parameters_as<WindowAxis>(), result);
     case NodeKind::summary:
       return add_summary(pipeline_, input(), summary_of(node), node.axes, result);
-    case NodeKind::cumsum:
-      return add_scan(pipeline_, input(), folding.type, node.axis(), result);
+    case NodeKind::scan: {
+      const std::array sources{&input(), &source_of(node.inputs.back())};
+      return add_scan(pipeline_, node, std::span(sources).first(node.inputs.size()), result);
+    }
+    case NodeKind::lines:
+      return add_lines(pipeline_, node, input(), result);
     case NodeKind::arange:
       return add_iota(pipeline_, result);
     case NodeKind::gather:

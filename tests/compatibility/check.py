@@ -53,7 +53,9 @@ def object_of(source: Path) -> Path:
 
 def check_program(source: Path, shared_objects: list[Path]) -> None:
     name, program = source.stem, WORK / source.stem
-    libraries = package_flags("--libs", "libhwy", "stb", *["mpich"] * (name == "distributed"))
+    libraries = package_flags(
+        "--libs", "libhwy-contrib", "libhwy", "stb", *["mpich"] * (name == "distributed")
+    )
     # Only a program that includes a shared file's header is linked with it.
     objects = [o for o in shared_objects if f'"{o.stem}.hpp"' in source.read_text()]
     run_compiler(object_of(source), *objects, LIBRARY, "-fopenmp", *libraries, "-o", program)

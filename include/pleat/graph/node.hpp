@@ -97,7 +97,6 @@ Handle reduce(const char* operation, const Handle& input, FoldKind fold, AxisSet
 Handle summarize(const char* operation, const Handle& input, Statistic statistic, AxisSet axes,
                  Extents sizes, double correction = 0);
 Handle softmax(const Handle& scores, AxisSet axes);
-Handle cumsum(const Handle& input, Index dim);
 Handle arange(Index count);
 Handle index_select(const Handle& input, Index dim, Extents indices);
 Handle cat(std::span<const Handle> parts, Index dim);

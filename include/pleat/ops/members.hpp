@@ -7,6 +7,7 @@
 #include <pleat/ops/pieces.hpp>
 #include <pleat/ops/reductions.hpp>
 #include <pleat/ops/reshape.hpp>
+#include <pleat/ops/scans.hpp>
 
 namespace pleat {
 

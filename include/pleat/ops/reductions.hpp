@@ -199,14 +199,4 @@ auto argmin(E&& e, const Options&... options) {
   return detail::locate("argmin", detail::Statistic::first_minimum, e, options...);
 }
 
-template <Expression E, detail::IndexLike Dim>
-auto cumsum(const E& e, Dim dim) {
-  using T = detail::SumOf<detail::ValueOf<E>>;
-  using Sum = detail::AccumulatorOf<T>;
-  if constexpr (detail::IndexConstant<Dim>) detail::known_axis<Dim, E::rank>();
-  return pleat::cast<T>(detail::with_extents_of<detail::FormulaOf<E>>(
-      detail::read_stage<Sum, E::rank, detail::Counts{0, 0, 1, E::rank}, E>(
-          detail::nodes::cumsum(detail::node_as<Sum>(e), detail::AnyInteger(dim)))));
-}
-
 }  // namespace pleat

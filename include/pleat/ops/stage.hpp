@@ -25,6 +25,10 @@ auto read_stage(Handle node) {
 template <std::size_t N>
 inline constexpr Counts moving{.loop_axes = N};
 
+/// Of a stage that works along the lines of `E`.
+template <class E>
+inline constexpr Counts along_lines{0, 0, 1, E::rank};
+
 /// For a value that several kernels read. One operand is as cheap to read again as a buffer is.
 template <class F>
 auto shared(F formula) {

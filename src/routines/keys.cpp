@@ -1,0 +1,102 @@
+#include "routines/keys.hpp"
+
+#ifdef PLEAT_VQSORT
+#include <hwy/contrib/sort/vqsort.h>
+#endif
+
+#include <pleat/kernel/compiled.hpp>
+
+#include "support/element_types.hpp"
+
+namespace pleat::detail {
+namespace {
+
+constexpr std::array<std::size_t, 5> unrolled_lengths{3, 5, 7, 9, longest_unrolled_median};
+constexpr std::array unrolled_types{element_type<std::uint8_t>, element_type<std::uint16_t>,
+                                    element_type<std::int16_t>, element_type<float>};
+
+constexpr std::size_t count_comparators(Index length) {
+  std::size_t count = 0;
+  for_each_comparator(length, [&count](Comparator) { ++count; });
+  return count;
+}
+
+template <std::size_t Length>
+constexpr auto fixed_network = [] {
+  std::array<Comparator, count_comparators(Length)> all{};
+  auto next = all.begin();
+  for_each_comparator(Length, [&next](Comparator each) { *next++ = each; });
+  return all;
+}();
+
+}  // namespace
+}  // namespace pleat::detail
+
+#define PLEAT_PER_TARGET_FILE "routines/keys.inl"
+#include <pleat/kernel/each_target.inl>
+
+namespace pleat::detail {
+
+KeyCode::KeyCode(ElementType type, bool descending, bool merges_zeros)
+    : has_one_zero(merges_zeros) {
+  with_element(type, [this]<class T>(T) {
+    if constexpr (Floating<T>) {
+      infinity = std::bit_cast<SignedOfSize<sizeof(T)>>(
+          static_cast<T>(std::numeric_limits<float>::infinity()));
+    } else if constexpr (Integer<T> && std::is_unsigned_v<T>) {
+      inverted = -1 - std::int64_t{std::numeric_limits<SignedOfSize<sizeof(T)>>::max()};
+    }
+  });
+  if (descending) inverted = ~inverted;
+}
+
+template <class Key>
+const KeyLoops<Key>& key_loops() {
+  static constexpr std::array by_level{baseline::Keys<Key>::loops, avx2::Keys<Key>::loops,
+                                       avx512::Keys<Key>::loops};
+  return by_level[current_level()];
+}
+
+template const KeyLoops<std::int8_t>& key_loops();
+template const KeyLoops<std::int16_t>& key_loops();
+template const KeyLoops<std::int32_t>& key_loops();
+template const KeyLoops<std::int64_t>& key_loops();
+
+MedianLoop unrolled_median(ElementType type, Index length) {
+  static constexpr std::array by_level{baseline::unrolled_medians, avx2::unrolled_medians,
+                                       avx512::unrolled_medians};
+  for (std::size_t t = 0; t != unrolled_types.size(); ++t) {
+    for (std::size_t n = 0; n != unrolled_lengths.size(); ++n) {
+      if (unrolled_types[t] == type && std::cmp_equal(unrolled_lengths[n], length))
+        return by_level[current_level()][t][n];
+    }
+  }
+  return nullptr;
+}
+
+template <class Key>
+void sort_keys(Key* keys, Index count) {
+  // Either way below takes about half a microsecond to start.
+  if (count < 40) return std::sort(keys, keys + count);
+  if constexpr (sizeof(Key) == 1) {
+    std::array<Index, 256> counts{};
+    for (Index i = 0; i != count; ++i) ++counts.data()[keys[i] + 128];
+    for (int key = -128; key != 128; ++key)
+      keys = std::fill_n(keys, counts.data()[key + 128], static_cast<Key>(key));
+  } else {
+#ifdef PLEAT_VQSORT
+    thread_local const hwy::Sorter sorter;
+    sorter(keys, static_cast<std::size_t>(count), hwy::SortAscending());
+#else
+    std::sort(keys, keys + count);
+#endif
+  }
+}
+
+template void sort_keys(std::int8_t*, Index);
+template void sort_keys(std::int16_t*, Index);
+template void sort_keys(std::int32_t*, Index);
+template void sort_keys(std::int64_t*, Index);
+template void sort_keys(hwy::uint128_t*, Index);
+
+}  // namespace pleat::detail
