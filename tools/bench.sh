@@ -1,9 +1,17 @@
 # Installs and builds what a mode of ./dev bench needs, and runs it.
 
+need_specialists() { need_environment specialists py-opencv bottleneck; }
+
+need_job_peers() {
+  need_torch
+  need_scipy
+  need_specialists
+}
+
 need_pipeline_peers() {
   need_torch
   need_jax
-  need_environment specialists py-opencv bottleneck
+  need_specialists
   /usr/bin/python3 -c 'import halide, numpy' 2>/dev/null ||
     need python3-halide:python3-halide python3-numpy:python3-numpy
 }
@@ -37,6 +45,7 @@ bench() {
       need_torch
       compile bench/programs/layers
       ;;
+    *" --jobs "*) [[ $words != *" --peers "* ]] || need_job_peers ;;
     *" --random-programs "*) compile bench/pleat-random-programs ;;
     *" --cliffs "*) compile bench/pleat-cliffs ;;
     *" --planner "*)

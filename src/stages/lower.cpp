@@ -259,8 +259,12 @@ const Source& Lowering::lower(const Node& node, bool is_result) {
                        sole_value_under(node.inputs[0]) != nullptr, result);
     case NodeKind::summary:
       return add_summary(pipeline_, input(), summary_of(node), node.axes, result);
-    case NodeKind::cumsum:
-      return add_scan(pipeline_, input(), folding.type, node.axis(), result);
+    case NodeKind::scan: {
+      const std::array sources{&input(), &source_of(node.inputs.back())};
+      return add_scan(pipeline_, node, std::span(sources).first(node.inputs.size()), result);
+    }
+    case NodeKind::lines:
+      return add_lines(pipeline_, node, input(), result);
     case NodeKind::arange:
       return add_iota(pipeline_, result);
     case NodeKind::gather:

@@ -7,6 +7,7 @@
 #include <pleat/ops/pieces.hpp>
 #include <pleat/ops/reductions.hpp>
 #include <pleat/ops/reshape.hpp>
+#include <pleat/ops/scans.hpp>
 
 namespace pleat {
 
@@ -54,6 +55,21 @@ class ExpressionBase {
     if (numel() != 1)
       detail::fail("item", {"sizes ", self().sizes(), " hold ", numel(), " elements, not one"});
     return detail::read_element(detail::formula_of(self()), {});
+  }
+
+  // These two only explain. A conversion would hide where a whole evaluation happens.
+  template <Element Number>
+    requires(Derived::rank == 0)
+  operator Number() const {
+    static_assert(sizeof(Number) == 0, "pleat: an expression is not a number; use item()");
+    return {};
+  }
+  explicit operator bool() const {
+    static_assert(
+        sizeof(Derived) == 0,
+        "pleat: an expression is not a condition; use item(), as in (a < b).all().item(), "
+        "or equal(a, b)");
+    return false;
   }
 
   PLEAT_MEMBER(PLEAT_WRITING, narrow)
