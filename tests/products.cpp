@@ -32,11 +32,15 @@ Tensor<T, 3> product_by_hand(const Tensor<T, 3>& a, const Tensor<T, 3>& b) {
 template <class T>
 void check_products() {
   Random random(1);
-  for (int round = 0; round != 300; ++round) {
-    const Index batch = random.between(1, 3);
-    const Index height = awkward_extent(random);
-    const Index width = random.one_in(30) ? 600 : awkward_extent(random);
-    const Index depth = random.one_in(30) ? 700 : awkward_extent(random);
+  for (int round = 0; round != 500; ++round) {
+    const bool is_tiny = random.one_in(2);
+    const auto extent = [&] {
+      return is_tiny ? random.between(1, 4) : random.one_in(30) ? 600 : awkward_extent(random);
+    };
+    const Index batch = random.between(1, is_tiny ? 60 : 2);
+    const Index height = extent();
+    const Index width = extent();
+    const Index depth = extent();
     const auto a = random.strided<T>(Shape<3>{batch, height, depth});
     const auto b = random.strided<T>(Shape<3>{batch, depth, width});
     auto out = random.strided<T>(Shape<3>{batch, height, width});
@@ -72,8 +76,8 @@ struct Layer {
     for (Index o = 0; o != output[0] * output[1] * output[2] * output[3]; ++o) {
       const Index plane = o / (output[2] * output[3]);
       const Index filter = plane % output[1];
-      const Index first = plane / output[1] * input[1] +
-                          filter / (weight[0] / options.groups) * weight[1];
+      const Index first =
+          plane / output[1] * input[1] + filter / (weight[0] / options.groups) * weight[1];
       for (Index t = 0; t != taps; ++t) {
         const Index y = o / output[3] % output[2] * options.stride[0] - options.padding[0] +
                         t / weight[3] % weight[2] * options.dilation[0];
@@ -89,7 +93,7 @@ struct Layer {
 
 /// As it is, with the channels last, or in any layout.
 pl::View<float, 4> laid_out(Random& random, const Shape<4>& s) {
-  if (random.one_in(2)) return random.integers(s).view();
+  if (random.one_in(2)) return random.integers(s).narrow(0, 0, s[0]);
   if (random.one_in(2)) return random.strided(s);
   return random.integers(Shape<4>{s[0], s[2], s[3], s[1]}).permute({0, 3, 1, 2});
 }
@@ -165,12 +169,15 @@ BOOST_AUTO_TEST_CASE(the_tile_fits_the_shape) {
   BOOST_TEST(mentions(plan_of(1, 500, 500, 1), "along the taps"));
   BOOST_TEST(mentions(pl::explain(pl::conv(seq(8, 14, 14), seq(8, 1, 5, 5), {.groups = 8})),
                       "register-tiled stencil"));
-  if (plan_of(1, 1, 1, 1).target.starts_with("AVX"))
-    BOOST_TEST(mentions(plan_of(100, 4, 4, 4), "small matrices"));
+  if (plan_of(1, 1, 1, 1).target.starts_with("AVX")) {
+    BOOST_TEST(mentions(plan_of(100, 7, 7, 7), "small matrices"));
+    BOOST_TEST(mentions(plan_of(100, 2, 3, 2), "each fit a vector"));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_transposed_convolution_is_one_stage_of_sums) {
-  const auto plan = pl::explain(pl::conv_transpose(seq(2, 32, 9, 9), seq(32, 16, 4, 4), {.stride = 2}));
+  const auto plan =
+      pl::explain(pl::conv_transpose(seq(2, 32, 9, 9), seq(32, 16, 4, 4), {.stride = 2}));
   BOOST_TEST(mentions(plan, "margin of zeros"), plan);
   BOOST_TEST(!mentions(plan, "= contract"), plan);
 }
@@ -180,7 +187,8 @@ BOOST_AUTO_TEST_CASE(an_infinite_weight_reaches_only_the_cells_of_its_tap) {
   for (int round = 0; round != 40; ++round) {
     const Layer layer(random);
     Tensor w = random.integers(layer.weight);
-    const Tensor g = random.integers(pl::conv(Tensor<float, 4>(layer.input), w, layer.options).sizes());
+    const Tensor g =
+        random.integers(pl::conv(Tensor<float, 4>(layer.input), w, layer.options).sizes());
     Tensor<float, 4> out(layer.input);
     const auto backward = pl::conv_backward_input(g, w, layer.input, layer.options);
     // It is prepared while the weights are finite.
@@ -212,7 +220,8 @@ BOOST_AUTO_TEST_CASE(attention_keeps_masks_and_hostile_scores_to_their_rows) {
   scores(0, 4, 699) = 3e38F;
   scores.select(1, 5) = std::numeric_limits<float>::lowest();
   on_every_target([&] {
-    BOOST_TEST(agree(attend<float>(scores, v.view()), attend_in_steps<float>(scores, v.view()), 1e-5));
+    BOOST_TEST(
+        agree(attend<float>(scores, v.narrow(0, 0, v.size(0))), attend_in_steps<float>(scores, v.narrow(0, 0, v.size(0))), 1e-5));
   });
 }
 

@@ -1,5 +1,6 @@
-// `layers time|plan SHAPE...` runs convolution layers forward, and then both backward passes. A shape
-// is "BATCH INPUTS OUTPUTS SIDE KERNEL STRIDE GROUPS". Each pass prints a line of JSON, or its plan.
+// `layers time|plan SHAPE...` runs convolution layers forward, and then both backward passes. A
+// shape is "BATCH INPUTS OUTPUTS SIDE KERNEL STRIDE GROUPS". Each pass prints a line of JSON, or
+// its plan.
 
 #include <iostream>
 #include <sstream>

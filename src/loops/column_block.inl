@@ -28,7 +28,9 @@ class ColumnBlock {
   };
 
   ColumnBlock(const Side& columns, Loading loading)
-      : walk_(columns), step_(columns.inner().stride), loading_(loading),
+      : walk_(columns),
+        step_(columns.inner().stride),
+        loading_(loading),
         stretch_(stretch_of(columns, bytes, lanes)) {}
 
   std::span<const Vector> vectors() const { return {vectors_.data(), count_}; }
@@ -50,8 +52,8 @@ class ColumnBlock {
         return piece.offsets[0] == first->offsets[0];
       };
       const bool is_full = first->first == 0 && next[-1].end == lanes;
-      vectors_[count_] = {{first, next},
-                          writes_dense() && is_full && std::all_of(first, next, continues), 0};
+      vectors_[count_] = {
+          {first, next}, writes_dense() && is_full && std::all_of(first, next, continues), 0};
     }
     for (std::size_t v = 0; v != count_; v += vectors_[v].panel) {
       vectors_[v].panel =
@@ -106,22 +108,21 @@ class ColumnBlock {
   /// A few taps at a time, so that each is read from end to end.
   template <Index Step>
   void pack_pieces(Address right, std::span<const Index> taps, T* to) const {
-    constexpr std::size_t at_once = 8;
+    constexpr std::size_t at_once = 4;
     for (std::size_t k = 0; k < taps.size(); k += at_once) {
-      const auto some = taps.subspan(k, std::min(at_once, taps.size() - k));
-      T* first = to + static_cast<Index>(k) * lanes;
+      std::array<std::size_t, at_once> some;
+      for (std::size_t i = 0; i != at_once; ++i) some[i] = std::min(k + i, taps.size() - 1);
+      T* first = to;
       for (const Vector& vector : vectors()) {
+        auto v = zero_vectors<at_once>(D());
         for (const Piece& piece : vector.pieces) {
           const SteppedRange<D, Step> range(piece.first, piece.end);
-          const Address from = offset_by(right, piece.offsets[1]);
-          T* next = first;
-          const bool is_first = piece.first == 0;
-          for (const Index tap : some) {
-            const auto v = range.load(offset_by(from, tap));
-            hn::Store(is_first ? v : hn::Or(v, hn::Load(D(), next)), D(), next);
-            next += lanes;
-          }
+#pragma GCC unroll 4
+          for (std::size_t i = 0; i != at_once; ++i)
+            v[i] = hn::Or(v[i], range.load(offset_by(right, piece.offsets[1] + taps[some[i]])));
         }
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i != at_once; ++i) hn::Store(v[i], D(), first + some[i] * lanes);
         first += std::ssize(taps) * lanes;
       }
     }

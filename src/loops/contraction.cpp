@@ -16,6 +16,7 @@ struct ProductCall {
   const MatrixProduct& product;
   Loading loading;
   bool accumulate;
+  bool is_cold;
   Address workspace;
 };
 
@@ -38,20 +39,22 @@ Index contraction_workspace_bytes(Index largest_factor, Index taps, Index elemen
 }
 
 ProductPlan plan_contraction(const Nest& nest, std::size_t level) {
-  static constexpr std::array<Index, level_count> widths{baseline::tile_vector_bytes, avx2::tile_vector_bytes,
-                                                         avx512::tile_vector_bytes};
+  static constexpr std::array<Index, level_count> widths{
+      baseline::tile_vector_bytes, avx2::tile_vector_bytes, avx512::tile_vector_bytes};
   return plan_product(nest, widths[level]);
 }
 
-void contract(const Nest& nest, const ProductPlan& plan, bool accumulate, Address workspace,
+void contract(const Nest& nest, const ProductPlan& plan, const Operation& operation,
               std::size_t level) {
   using Multiply = void (*)(ProductTile, const ProductCall&);
   static constexpr std::array<std::array<Multiply, 2>, level_count> multiply{
       {{baseline::multiply<float>, baseline::multiply<double>},
        {avx2::multiply<float>, avx2::multiply<double>},
        {avx512::multiply<float>, avx512::multiply<double>}}};
-  multiply[level][nest.element_bytes[0] == 4 ? 0 : 1](
-      plan.tile, {MatrixProduct(nest, plan.turned), plan.loading, accumulate, workspace});
+  // The baseline has no fused multiply-add, and is much slower.
+  multiply[plan.is_narrow && level > 1 ? level - 1 : level][nest.element_bytes[0] == 4 ? 0 : 1](
+      plan.tile, {MatrixProduct(nest, plan.turned), plan.loading, operation.accumulate,
+                  operation.cold != 0, operation.workspace});
 }
 
 }  // namespace pleat::detail

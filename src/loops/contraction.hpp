@@ -3,6 +3,7 @@
 // Sums of products in which a tile of results stays in registers: matrix products and convolutions.
 
 #include "loops/product_plan.hpp"
+#include "loops/sweep.hpp"
 
 namespace pleat::detail {
 
@@ -11,7 +12,7 @@ Index contraction_workspace_bytes(Index largest_factor, Index taps, Index elemen
 
 ProductPlan plan_contraction(const Nest& nest, std::size_t level);
 
-void contract(const Nest& nest, const ProductPlan& plan, bool accumulate, Address workspace,
+void contract(const Nest& nest, const ProductPlan& plan, const Operation& operation,
               std::size_t level);
 
 }  // namespace pleat::detail

@@ -23,6 +23,9 @@ struct Plane {
 
 using PlaneCopy = void (*)(const Plane&);
 
+/// Up to this, a dense row is two moves that overlap.
+inline constexpr Index short_row_bytes = 128;
+
 }  // namespace pleat::detail
 
 #define PLEAT_PER_TARGET_FILE "loops/copy_plane.inl"
@@ -67,6 +70,16 @@ void copy(CopyNest& nest, bool stream) {
   choose_rows(nest);
   const auto& rows = nest.loops[nest.depth - 2];
   const auto& columns = nest.loops[nest.depth - 1];
+  if (const Index row_bytes = columns.extent * bytes;
+      nest.depth > 2 && !stream && columns.stride == std::array{bytes, bytes} && row_bytes >= 8 &&
+      row_bytes <= short_row_bytes) {
+    static constexpr std::array by_level{baseline::copy_short_rows, avx2::copy_short_rows,
+                                         avx512::copy_short_rows};
+    const auto copy_planes = by_level[current_level()];
+    return for_each_point(nest.active().first(nest.depth - 3), 2, nest.data, [&](const auto& at) {
+      copy_planes(at, nest.loops[nest.depth - 3], rows, row_bytes);
+    });
+  }
   const auto size_class = static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(bytes)));
   const PlaneCopy copy_plane = plane_copies[current_level()][size_class];
   for_each_point(nest.active().first(nest.depth - 2), 2, nest.data, [&](const auto& at) {

@@ -58,6 +58,32 @@ void copy_plane(const Plane& p) {
   copy_elements<Bytes>(p);
 }
 
+/// Planes of rows that are too short to repay a call for each plane.
+template <Index Width = short_row_bytes / 2>
+void copy_rows_within(CopyNest::Addresses at, CopyNest::Loop planes, CopyNest::Loop rows,
+                      Index bytes) {
+  if constexpr (Width > 8) {
+    if (bytes < Width) return copy_rows_within<Width / 2>(at, planes, rows, bytes);
+  }
+  const auto move = [](std::byte* to, const std::byte* from) HWY_ATTR {
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (Width >= 16) return copy_run<std::min(Width, vector_bytes)>(to, from, Width);
+#endif
+    std::memcpy(to, from, Width);
+  };
+  for (Index plane = 0; plane != planes.extent; ++plane) {
+    for (Index row = 0; row != rows.extent; ++row) {
+      std::byte* const to = pointer_to(advance(at[0], row, rows.stride[0]));
+      const std::byte* const from = pointer_to(advance(at[1], row, rows.stride[1]));
+      move(to, from);
+      move(to + bytes - Width, from + bytes - Width);
+    }
+    at = {advance(at[0], 1, planes.stride[0]), advance(at[1], 1, planes.stride[1])};
+  }
+}
+
+constexpr auto copy_short_rows = copy_rows_within<>;
+
 constexpr std::array<PlaneCopy, 5> plane_copies{copy_plane<1>, copy_plane<2>, copy_plane<4>,
                                                 copy_plane<8>, copy_plane<16>};
 

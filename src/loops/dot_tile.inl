@@ -43,7 +43,7 @@ class DotTiles {
     SideWalk row_walk(product_.rows);
     SideWalk column_walk(product_.columns);
     SideWalk line_walk(lines_);
-    product_.for_each_matrix([&](const MatrixProduct::Addresses& at) {
+    product_.for_each_matrix([&](const MatrixProduct::Addresses& at) HWY_ATTR {
       // There are more columns than rows, so each group of columns is read from memory once.
       for (Index column = 0; column < product_.columns.count; column += Index{Columns}) {
         const Group<Columns> columns(column_walk, product_.columns.count - column, at[2]);
@@ -53,7 +53,8 @@ class DotTiles {
           multiply<Step>(rows.starts, columns.starts, line_walk, totals.data());
           for (std::size_t r = 0; r != rows.count; ++r) {
             for (std::size_t c = 0; c != columns.count; ++c) {
-              T& out = *elements_at<T>(offset_by(at[0], rows.offsets[r][0] + columns.offsets[c][0]));
+              T& out =
+                  *elements_at<T>(offset_by(at[0], rows.offsets[r][0] + columns.offsets[c][0]));
               out = call_.accumulate ? out + totals[r * Columns + c] : totals[r * Columns + c];
             }
           }

@@ -23,6 +23,31 @@ HWY_INLINE hn::Vec<D> load_repeated(D d, Address from) {
   return hn::Set(d, *elements_at<hn::TFromD<D>>(from));
 }
 
+/// Asks for a later matrix of each array, as the hardware is slow to run ahead of so many steps.
+class BatchPrefetcher {
+ public:
+  HWY_INLINE BatchPrefetcher(const BasicNest<3>::Loop& batch, bool is_cold) {
+    constexpr Index ahead = 2048;
+    for (std::size_t k = 0; is_cold && k != 3; ++k)
+      bytes_ = std::max(bytes_, magnitude(batch.stride[k]));
+    if (bytes_ > ahead) bytes_ = 0;
+    for (std::size_t k = 0; bytes_ != 0 && k != 3; ++k)
+      ahead_[k] = ahead / bytes_ * batch.stride[k];
+  }
+
+  HWY_INLINE void operator()(const MatrixProduct::Addresses& at) const {
+    for (Index line = 0; line < bytes_; line += cache_line) {
+#pragma GCC unroll 3
+      for (std::size_t k = 0; k != 3; ++k)
+        hwy::Prefetch(pointer_to(offset_by(at[k], ahead_[k] + line)));
+    }
+  }
+
+ private:
+  Index bytes_ = 0;
+  std::array<Index, 3> ahead_{};
+};
+
 /// Lanes `first` to `end`. Addresses are those of lane 0, and no other lane's memory is touched.
 template <class D>
 class LaneRange {
@@ -119,7 +144,7 @@ HWY_INLINE hn::Vec<D> load_each_block(D d, const Address* from, Index offset) {
   } else {
     const hn::Half<D> half;
     return Combine(d, load_each_block(half, from + lane_count<D> / 2, offset),
-                       load_each_block(half, from, offset));
+                   load_each_block(half, from, offset));
   }
 }
 

@@ -74,7 +74,8 @@ void plan_row(Nest& nest, Operation& operation, SweepPlan& plan) {
 }
 
 void plan_tiles(const Nest& nest, Operation& operation, SweepPlan& plan) {
-  if (operation.folds() || (plan.staged != 0 && !is_small(nest))) size_staging_tile(nest, plan);
+  if (operation.folds() || (plan.staged != 0 && !is_small(nest)))
+    size_staging_tile(nest, operation.cold, plan);
   // Results that later taps fold into must stay in the cache.
   for (std::size_t i = plan.first_tap; i != plan.first_of_row; ++i)
     operation.stream = operation.stream && plan.tile[i] == nest.loops[i].extent;
@@ -148,7 +149,7 @@ bool takes_tile(Nest& /*nest*/, Operation& /*operation*/, SweepPlan& plan) {
 }
 
 void run_product(const Nest& nest, const Operation& operation, const SweepPlan& plan) {
-  contract(nest, plan.product, operation.accumulate, operation.workspace, plan.level);
+  contract(nest, plan.product, operation, plan.level);
 }
 
 void run_copy(const Nest& nest, const Operation& operation, const SweepPlan& /*plan*/) {
@@ -173,6 +174,8 @@ constexpr std::array methods{
     Method{"the ends of the row are masked", is_ragged, run_ragged},
     Method{"a register-tiled contraction", takes_tile<ProductTile::wide>, run_product},
     Method{"a register-tiled contraction of small matrices", takes_tile<ProductTile::small>,
+           run_product},
+    Method{"a contraction of matrices that each fit a vector", takes_tile<ProductTile::tiny>,
            run_product},
     Method{"a register-tiled contraction along the taps", takes_tile<ProductTile::dot>,
            run_product},

@@ -1,7 +1,7 @@
 #pragma once
 
-// A softmax whose rows arrive in pieces. Each piece is weighed against the largest score so far, and
-// what was summed of the earlier ones is scaled to match.
+// A softmax whose rows arrive in pieces. Each piece is weighed against the largest score so far,
+// and what was summed of the earlier ones is scaled to match.
 
 #include "loops/nest.hpp"
 

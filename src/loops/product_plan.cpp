@@ -54,6 +54,23 @@ class ProductCosts {
     return real(ceil_div(p_.rows.count, Index{4})) * (2.5 * taps_ + 5);
   }
 
+  double tiny() const {
+    if (p_.batch.depth == 0 || p_.batch.loops[p_.batch.depth - 1].extent < 16 ||
+        p_.rows.nest.depth > 1 || p_.columns.nest.depth != 1 || p_.taps.nest.depth != 1)
+      return never;
+    const Side::Loop row = p_.rows.inner();
+    const auto is_dense = [&](Index count, Index step, Index lines, Index pitch) {
+      return count * lines <= lanes_ && step == bytes_ && (lines == 1 || pitch == count * bytes_);
+    };
+    const auto fits = [&](const Side::Loop& a, std::size_t j, const Side::Loop& b, std::size_t k) {
+      return is_dense(a.extent, a.stride[j], b.extent, b.stride[k]) ||
+             is_dense(b.extent, b.stride[k], a.extent, a.stride[j]);
+    };
+    const bool suits = is_dense(column_.extent, column_.stride[0], row.extent, row.stride[0]) &&
+                       fits(tap_, 0, row, 1) && fits(tap_, 1, column_, 1);
+    return suits ? taps_ + 2 : never;
+  }
+
   double dot() const {
     const bool is_stepped = tap_.stride[1] == 2 * bytes_;
     if (tap_.stride[0] != bytes_ || (tap_.stride[1] != bytes_ && !is_stepped) || tap_.extent < 4 ||
@@ -76,6 +93,12 @@ class ProductCosts {
         p_.taps.count < 2 || p_.taps.count > max_tile_depth || column_.extent < 3 ||
         p_.columns.inner(1).extent < 4)
       return never;
+    // Long rows under a few taps are as fast one at a time, and that reads memory in order.
+    const Index pitch = magnitude(p_.columns.inner(1).stride[1]);
+    const bool shares_loads = std::ranges::any_of(
+        p_.taps.nest.active(),
+        [&](const Side::Loop& tap) { return magnitude(tap.stride[1]) == pitch; });
+    if (column_.extent >= 8 * lanes_ && (!shares_loads || p_.taps.count <= 9)) return never;
     const double vectors =
         real(p_.columns.count / column_.extent * ceil_div(column_.extent, lanes_));
     return real(p_.rows.count) * vectors * (taps_ * (column_.stride[1] == bytes_ ? 0.6 : 2) + 1);
@@ -143,7 +166,7 @@ Stretch stretch_of(const Side& columns, Index element_bytes, Index lanes) {
 }
 
 ProductPlan plan_product(const Nest& nest, Index vector_bytes) {
-  ProductPlan best{ProductTile::none, false, Loading::in_place};
+  ProductPlan best{};
   double least = never;
   for (const bool turned : {false, true}) {
     const MatrixProduct product(nest, turned);
@@ -151,9 +174,11 @@ ProductPlan plan_product(const Nest& nest, Index vector_bytes) {
     const auto consider = [&](double cycles, ProductTile tile, Loading loading = {}) {
       if (cycles >= least) return;
       least = cycles;
-      best = {tile, turned, loading};
+      const Index line = product.taps.inner().extent * product.bytes;
+      best = {tile, turned, loading, tile == ProductTile::dot && 2 * line <= vector_bytes};
     };
     consider(costs.small(), ProductTile::small);
+    consider(costs.tiny(), ProductTile::tiny);
     consider(costs.stencil(), ProductTile::stencil);
     consider(costs.dot(), ProductTile::dot);
     for (const Loading loading : {Loading::in_place, costs.packing()})

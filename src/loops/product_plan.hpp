@@ -13,6 +13,8 @@ enum class ProductTile : std::uint8_t {
   wide,
   /// Whole matrices, whose columns fit one vector.
   small,
+  /// Whole matrices, each of which fits one vector.
+  tiny,
   /// The lanes run along the taps.
   dot,
   /// Rows of a picture, under weights that are the same for all.
@@ -26,6 +28,8 @@ struct ProductPlan {
   ProductTile tile;
   bool turned;
   Loading loading;
+  /// Its rows fit half a vector, and a whole one would cross more cache lines.
+  bool is_narrow;
 };
 
 inline constexpr Index wide_tile_rows = 6;
@@ -39,8 +43,8 @@ inline constexpr Index long_dot_columns = 9;
 /// For a simplified nest of a destination and two factors.
 ProductPlan plan_product(const Nest& nest, Index vector_bytes);
 
-/// Innermost columns that lie in order in the right factor, with gaps shorter than a vector. A longer
-/// gap may not be readable.
+/// Innermost columns that lie in order in the right factor, with gaps shorter than a vector. A
+/// longer gap may not be readable.
 struct Stretch {
   Index count;
   /// In elements, with the gaps.

@@ -1,5 +1,7 @@
 #include "loops/row_choice.hpp"
 
+#include <functional>
+
 #include "loops/staging_tile.hpp"
 
 namespace pleat::detail {
@@ -39,10 +41,12 @@ float time_of(const Nest& nest, const Row& row, const Operation& operation) {
   const bool across = is_tap(nest.loops[row.inner_first[0]]);
   if (row.length < lanes) return across ? 1e9F : 1e6F;
   const auto length = static_cast<float>(row.length);
-  float cost = (across ? 16.0F : 3.0F) / length;
+  float cost = (across ? 16.0F : operation.folds() ? 1.5F : 3.0F) / length;
   cost +=
       0.5F * static_cast<float>(operation.kernel->cost + nest.arrays) / static_cast<float>(lanes);
-  if (operation.folds() && !across) cost += 0.5F * static_cast<float>(lanes) / length;
+  // A fold's block of four vectors takes as long however few of them the row fills.
+  if (operation.folds() && !across && row.length < 4 * lanes)
+    cost += 0.5F * static_cast<float>(lanes) / length;
   if (across && !operation.is_plain_fold()) cost += 0.03F;
   for (std::size_t k = 0; k != nest.arrays; ++k) {
     if (((row.staged >> k) & 1U) == 0) continue;
@@ -71,6 +75,12 @@ Row choose_row(const Nest& nest, const Operation& operation, std::size_t level) 
   // A small map is done sooner than a better row could be found.
   if (!operation.folds() && best.length >= lanes && (best.staged == 0 || is_small(nest)))
     return best;
+  // No row beats a long one of results that every array has in place.
+  if (const auto results = std::ranges::count_if(nest.active(), std::not_fn(is_tap<Loop>));
+      operation.folds() && nest.loops[static_cast<std::size_t>(results - 1)].extent >= 16 * lanes) {
+    const Row row = row_from(nest, static_cast<std::size_t>(results - 1), level, lanes);
+    if (row.staged == 0) return row;
+  }
   float least = time_of(nest, best, operation);
   const auto consider = [&](const Row& row) {
     const float time = time_of(nest, row, operation);

@@ -13,11 +13,12 @@ void multiply_small(const ProductCall& call) {
   constexpr Index at_once = 4;
   BasicNest<3> outer = product.batch;
   const auto batch = outer.depth == 0 ? BasicNest<3>::Loop{1, {}} : outer.loops[--outer.depth];
-  for_each_point(outer.active(), 3, outer.data, [&](MatrixProduct::Addresses at) {
+  for_each_point(outer.active(), 3, outer.data, [&](MatrixProduct::Addresses at) HWY_ATTR {
     const Side::Loop rows = product.rows.inner();
     const Side::Loop taps = product.taps.inner();
     const LaneRange<D> range(0, product.columns.count);
     const bool accumulate = call.accumulate;
+    const BatchPrefetcher prefetch(batch, call.is_cold);
     for (Index top = 0, matrix = 0; matrix != batch.extent;) {
       const Index count = std::min(at_once, rows.extent - top);
       std::array<Address, at_once> left;
@@ -39,6 +40,7 @@ void multiply_small(const ProductCall& call) {
           range.store(sums.data()[r], advance(at[0], top + r, rows.stride[0]), accumulate);
       }
       if ((top += count) != rows.extent) continue;
+      prefetch(at);
       top = 0;
       ++matrix;
 #pragma GCC unroll 3

@@ -6,7 +6,8 @@ namespace {
 /// Grows a tile, one loop at a time, while its staged arrays and its taps fit.
 class TileGrower {
  public:
-  TileGrower(const Nest& nest, SweepPlan& plan) : nest_(nest), plan_(plan) {
+  TileGrower(const Nest& nest, std::uint32_t cold, SweepPlan& plan)
+      : nest_(nest), cold_(cold), plan_(plan) {
     Index bytes = plan.buffers_term() ? nest.element_bytes[0] : 0;
     for (std::size_t k = 0; k != nest.arrays; ++k)
       bytes += plan.stages(k) ? nest.element_bytes[k] : 0;
@@ -31,26 +32,36 @@ class TileGrower {
     const bool counts_taps = i >= plan_.first_tap && !plan_.is_across();
     const bool far = counts_taps && is_far(nest_.loops[i]);
     const Index pitch = round_up(plan_.tile[plan_.first_of_row] * inner_, plan_.lanes);
-    wanted = std::min(wanted, room_ / pitch / (rows_ / tile));
+    const bool takes_room = fills_buffers(nest_.loops[i]);
+    if (takes_room) wanted = std::min(wanted, room_ / pitch / (rows_ / tile));
     if (counts_taps) wanted = std::min(wanted, max_taps_at_once / (taps_ / tile));
     if (far) wanted = std::min(wanted, max_streams / (far_taps_ / tile));
     if (wanted <= tile) return;
     if (counts_taps) taps_ = taps_ / tile * wanted;
     if (far) far_taps_ = far_taps_ / tile * wanted;
-    rows_ = rows_ / tile * wanted;
+    if (takes_room) rows_ = rows_ / tile * wanted;
     tile = wanted;
   }
 
  private:
+  bool fills_buffers(const Loop& loop) const {
+    for (std::size_t k = 0; k != nest_.arrays; ++k) {
+      if (plan_.stages(k) && loop.stride[k] != 0) return true;
+    }
+    return plan_.buffers_term();
+  }
+
   bool is_far(const Loop& loop) const {
     for (std::size_t k = 1; k != nest_.arrays; ++k) {
-      const bool streamed = !plan_.stages(k) && nest_.loops[nest_.depth - 1].stride[k] != 0;
+      const bool streamed = ((cold_ >> k) & 1U) != 0 && !plan_.stages(k) &&
+                            nest_.loops[nest_.depth - 1].stride[k] != 0;
       if (streamed && magnitude(loop.stride[k]) >= 4096) return true;
     }
     return false;
   }
 
   const Nest& nest_;
+  std::uint32_t cold_;
   SweepPlan& plan_;
   Index room_;
   /// The tile is `rows_` rows, each of `inner_` elements for each index of the row's first loop.
@@ -80,8 +91,8 @@ bool is_small(const Nest& nest) {
   return bytes <= staging_bytes / 4;
 }
 
-void size_staging_tile(const Nest& nest, SweepPlan& plan) {
-  TileGrower tile(nest, plan);
+void size_staging_tile(const Nest& nest, std::uint32_t cold, SweepPlan& plan) {
+  TileGrower tile(nest, cold, plan);
   const std::size_t row = plan.first_of_row;
   tile.grow(row, 2 * plan.least_row_extent);
   for (const Index side : {16, 64}) {

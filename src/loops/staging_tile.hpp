@@ -10,6 +10,6 @@ namespace pleat::detail {
 bool is_small(const Nest& nest);
 
 /// Sets `plan.tile`.
-void size_staging_tile(const Nest& nest, SweepPlan& plan);
+void size_staging_tile(const Nest& nest, std::uint32_t cold, SweepPlan& plan);
 
 }  // namespace pleat::detail

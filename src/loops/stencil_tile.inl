@@ -10,11 +10,12 @@ class StencilTiles {
   explicit StencilTiles(const ProductCall& call)
       : product_(call.product),
         accumulate_(call.accumulate),
+        is_cold_(call.is_cold),
         planes_(product_.columns),
         across_(planes_.remove_inner()),
         down_(planes_.remove_inner()) {
     Side others = product_.taps;
-    for (std::size_t i = 0; i != others.nest.depth && across_.stride[1] == bytes; ++i) {
+    for (std::size_t i = 0; i != others.nest.depth; ++i) {
       if (magnitude(others.nest.loops[i].stride[1]) != magnitude(down_.stride[1])) continue;
       stacked_ = others.remove(i);
       break;
@@ -31,13 +32,10 @@ class StencilTiles {
 
   void run() const {
     const Index height = down_.extent;
-    const bool is_stepped = across_.stride[1] != bytes;
-    void (StencilTiles::*run_plane)(const Addresses&) const =
-        is_stepped ? &StencilTiles::run_plane<4, 2> : &StencilTiles::run_plane<4, 1>;
-    if (!is_stepped && height >= 7) {
-      const bool takes_eight = height > 7 && round_up(height, 8) <= round_up(height, 7);
-      run_plane = takes_eight ? &StencilTiles::run_plane<8, 1> : &StencilTiles::run_plane<7, 1>;
-    }
+    const bool takes_eight = height > 7 && round_up(height, 8) <= round_up(height, 7);
+    const auto run_plane = height < 7    ? &StencilTiles::run_plane<4>
+                           : takes_eight ? &StencilTiles::run_plane<8>
+                                         : &StencilTiles::run_plane<7>;
     SideWalk rows(product_.rows);
     SideWalk planes(planes_);
     product_.for_each_matrix([&](const Addresses& at) {
@@ -58,16 +56,22 @@ class StencilTiles {
   static constexpr Index lanes = lane_count<D>;
 
   /// The last tile overlaps the one above it, and writes only its new lines.
-  template <Index Lines, Index Step>
+  /// Under a stride of 2 it sums every lane, and then drops the odd ones.
+  template <Index Lines>
   void run_plane(const Addresses& at) const {
     const Side::Loop down = down_;
     const bool accumulate = accumulate_;
+    const Index step = across_.stride[1] / bytes;
+    const Index at_once = std::max<Index>(lanes / step, 1);
     for (Index done = 0; done < down.extent; done += Lines) {
       const Index top = std::min(done, down.extent - Lines);
-      for (Index x = 0; x < across_.extent; x += lanes) {
-        const Index width = std::min(lanes, across_.extent - x);
-        const SteppedRange<D, Step> range(0, width);
-        const Address picture = offset_by(at[2], top * down.stride[1] + x * Step * bytes);
+      for (Index x = 0; x < across_.extent; x += at_once) {
+        const Index width = std::min(at_once, across_.extent - x);
+        const LaneRange<D> range(0, step * (width - 1) + 1);
+        const Address picture = offset_by(at[2], top * down.stride[1] + x * across_.stride[1]);
+        for (Index line = 0; is_cold_ && line != Lines; ++line)
+          hwy::Prefetch(
+              pointer_to(advance(picture, Lines + stacked_.extent - 1 + line, down.stride[1])));
         auto sums = zero_vectors<Lines>(D());
         for (Index first = 0, count = 0; first != stacked_.extent; first += count) {
           const Index left = stacked_.extent - first;
@@ -75,10 +79,12 @@ class StencilTiles {
           const Address weights = advance(at[1], first, stacked_.stride[0]);
           const Address from = advance(picture, first, stacked_.stride[1]);
           if (count == 1) add_taps<1>(weights, from, range, sums);
-          if constexpr (Step == 1) {
-            if (count == 2) add_taps<2>(weights, from, range, sums);
-            if (count == 3) add_taps<3>(weights, from, range, sums);
-          }
+          if (count == 2) add_taps<2>(weights, from, range, sums);
+          if (count == 3) add_taps<3>(weights, from, range, sums);
+        }
+        if constexpr (lanes != 1) {
+#pragma GCC unroll 8
+          for (auto& sum : sums) sum = step == 1 ? sum : ConcatEven(D(), sum, sum);
         }
         const LaneRange<D> written(0, width);
         Address out = offset_by(at[0], top * down.stride[0] + x * bytes);
@@ -90,8 +96,9 @@ class StencilTiles {
     }
   }
 
-  template <Index Stacked, class Range, class Sums>
-  HWY_INLINE void add_taps(Address weights, Address picture, const Range& range, Sums& sums) const {
+  template <Index Stacked, class Sums>
+  HWY_INLINE void add_taps(Address weights, Address picture, const LaneRange<D>& range,
+                           Sums& sums) const {
     constexpr auto lines = static_cast<Index>(std::tuple_size_v<Sums>);
     const Index pitch = down_.stride[1];
     const Index weight_step = stacked_.stride[0];
@@ -115,6 +122,7 @@ class StencilTiles {
 
   const MatrixProduct& product_;
   bool accumulate_;
+  bool is_cold_;
   Side planes_;
   Side::Loop across_;
   Side::Loop down_;

@@ -17,8 +17,8 @@ struct UnrolledFold {
   static constexpr bool weighted =
       Form == RowForm::weighted || Form == RowForm::stepped_and_weighted;
   static constexpr std::size_t operands = weighted || Form == RowForm::paired ? 2 : 1;
-  /// The hardware does better by itself with more runs than these.
-  static constexpr bool prefetches = sizeof...(Taps) <= 5;
+  /// Of more taps than five, only the last is prefetched: under a window, it alone reads new lines.
+  static constexpr std::size_t first_prefetched = sizeof...(Taps) <= 5 ? 0 : sizeof...(Taps) - 1;
 
   /// A stepped row comes as elements 0, `lanes / 2`, 1, `lanes / 2 + 1`..., which takes one blend
   /// and reads nothing past the last.
@@ -92,10 +92,10 @@ struct UnrolledFold {
       if constexpr (weighted) row.weights = {load_uniform<T>(D(), row.factors[Taps])...};
       Index column = 0;
       for (; column + (block - 1) * lanes <= last; column += block * lanes) {
-        if (prefetches && first.ahead != 0) {
+        if (first.ahead != 0) {
           constexpr Index step = stepped ? 2 : 1;
           (prefetch_lines<step * block * lanes * bytes>(row.values[Taps] + step * column * bytes,
-                                                        first.ahead),
+                                                        Taps < first_prefetched ? 0 : first.ahead),
            ...);
         }
         fold_vectors(row, column, std::make_index_sequence<block>{});

@@ -5,7 +5,6 @@ namespace {
 
 /// The smallest tile buffer holds this many elements of any type.
 constexpr Index most_slack = 128;
-constexpr Index least_cold_bytes = Index{4} << 20U;
 
 Index reach(const Form& form, Extents extents) {
   Index span = 0;

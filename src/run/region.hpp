@@ -8,6 +8,8 @@
 
 namespace pleat::detail {
 
+inline constexpr Index least_cold_bytes = Index{4} << 20U;
+
 struct Region {
   std::size_t rank = 0;
   Axes origin{};
@@ -74,6 +76,8 @@ struct Placement {
   Axes stride{};
   /// The array is too large to keep in the cache.
   bool stream = false;
+  /// It is read from beyond the nearer caches.
+  bool is_cold = false;
 
   static Placement dense(Address data, const Region& region, Index element_bytes) {
     Placement placement{data};
@@ -82,6 +86,22 @@ struct Placement {
     }
     return placement;
   }
+
+  /// Like `dense`, but long rows start at a cache line, and not all in the same sets of the cache.
+  /// That takes at most `row_slack` more.
+  static Placement in_rows(Address data, const Region& region, Index element_bytes) {
+    constexpr Index long_row = 1024;
+    Placement placement{data};
+    for (std::size_t axis = region.rank; axis-- != 0;) {
+      placement.stride[axis] = std::exchange(element_bytes, element_bytes * region.extent[axis]);
+      if (axis + 1 != region.rank || element_bytes < long_row || axis == 0) continue;
+      element_bytes = round_up(element_bytes, cache_line);
+      if (element_bytes % (2 * long_row) == 0) element_bytes += cache_line;
+    }
+    return placement;
+  }
+
+  static constexpr Index row_slack(Index bytes) { return bytes / 16; }
 
   /// The placement of `part`, given that this is the placement of `region`.
   Placement of(const Region& part, const Region& region) const {

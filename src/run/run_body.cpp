@@ -75,7 +75,8 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
   std::array<const Feed*, max_operands> buffered{};
   std::size_t count = 0;
   for (const Feed& feed : body.feeds) {
-    if (!worker.in_memory(*feed.stage)) buffered[count++] = &feed;
+    if (!worker.in_memory(*feed.stage) && !worker.find(*feed.stage, feed.footprint(loops)))
+      buffered[count++] = &feed;
   }
   const bool is_long = body.taps() > long_fold;
   if (count == 0 && !is_long) return loops.extent;
@@ -105,9 +106,11 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
   // The aim is small buffers, so a body that reads each value many times takes more results.
   const Index results = volume(loops.extents().first(body.outputs));
   Index read = 1;
+  Index widest = 1;
   Index least_reuse = body.contracts() ? most_reuse : body.taps() > 1 ? 2 : 1;
   for (const Feed* feed : std::span(buffered).first(count)) {
     read = std::max(read, feed->volume(loops.extent, loops.rank));
+    widest = std::max(widest, feed->stage->element_bytes);
     // Planning a reduction is slow, and a halo is computed twice, so those take larger tiles.
     if (feed->stage->holds_costly || feed->slack != Axes{})
       least_reuse = std::max<Index>(least_reuse, 2);
@@ -115,8 +118,8 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
   const Index reuse = std::clamp(results / read, least_reuse, most_reuse);
   // Several tiles must share the cache, and short turns keep reads and writes of memory
   // overlapping.
-  const Index aim =
-      reuse * staged_tile_volume / (count > 1 || (body.operation.cold != 0 && reuse == 1) ? 2 : 1);
+  const Index aim = reuse * staged_tile_volume * ceil_div(Index{4}, widest) /
+                    (count > 1 || (body.operation.cold != 0 && reuse == 1) ? 2 : 1);
   return choose_tile({loops.extents(), body.outputs, body.grain, to.stride, aim}, fits);
 }
 
@@ -215,6 +218,7 @@ class BodyRun {
   struct Fetched {
     Address origin;
     Axes stride;
+    bool is_cold;
   };
   using Reads = std::array<Fetched, max_operands>;
 
@@ -226,7 +230,7 @@ class BodyRun {
       const Feed& feed = body_.feeds[i];
       const Region needed = feed.footprint(loops);
       const Placement found = worker.fetch(*feed.stage, needed, leases[i]);
-      reads[i] = {found.of(Region{needed.rank}, needed).data, found.stride};
+      reads[i] = {found.of(Region{needed.rank}, needed).data, found.stride, found.is_cold};
     }
     sweep(worker, loops, to, reads, accumulate);
   }
@@ -247,6 +251,7 @@ class BodyRun {
   /// Not inlined, so that its large frame is not part of the recursion through the stages.
   [[gnu::noinline]] void sweep(Worker& worker, const Region& loops, const Placement& to,
                                const Reads& reads, bool accumulate) const {
+    Operation operation = body_.operation;
     Nest nest;
     nest.arrays = body_.links.size() + 1;
     nest.data[0] = to.data;
@@ -258,6 +263,7 @@ class BodyRun {
       for (std::size_t axis = 0; link.stage != nullptr && axis != link.forms.size(); ++axis) {
         address.add(link.forms[axis], reads[link.feed].stride[axis], loops.rank);
       }
+      if (link.stage != nullptr && reads[link.feed].is_cold) operation.cold |= 1U << k;
       nest.data[k] = static_cast<Address>(address.at(loops));
       nest.element_bytes[k] = link.element_bytes;
       for (std::size_t i = 0; i != loops.rank; ++i) nest.loops[i].stride[k] = address.step[i];
@@ -266,7 +272,6 @@ class BodyRun {
     for (std::size_t i = 0; i != loops.rank; ++i) {
       nest.keep(i, loops.extent[i], i < body_.outputs ? to.stride[i] : 0);
     }
-    Operation operation = body_.operation;
     operation.accumulate = accumulate;
     operation.is_partial = is_partial_;
     operation.stream = to.stream && !accumulate;

@@ -120,7 +120,8 @@ struct Schedule {
 /// The bytes of a tile of a pulled stage.
 inline Index tile_bytes(const Entry& entry, Index capacity) {
   const Index bytes = entry.stage->element_bytes;
-  return round_up(std::min(entry.footprint.volume(), capacity / bytes) * bytes, cache_line);
+  const Index values = std::min(entry.footprint.volume(), capacity / bytes) * bytes;
+  return round_up(values + Placement::row_slack(values), cache_line);
 }
 
 }  // namespace pleat::detail

@@ -26,7 +26,8 @@ class Tape {
     track(worker).emplace_back(pipeline_.make<Call>(call));
   }
 
-  /// The calls that `record` adds for this worker will run only if `test` holds. It adds no barrier.
+  /// The calls that `record` adds for this worker will run only if `test` holds. It adds no
+  /// barrier.
   template <class Test>
   void add_if(std::size_t worker, const Test& test, FunctionRef<void()> record) {
     add(worker, [test, calls = set_aside(worker, record)] {

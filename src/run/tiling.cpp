@@ -102,7 +102,8 @@ class TileChooser {
   void even_out(std::size_t axis) {
     const Index even = ceil_div(extents_[axis], ceil_div(extents_[axis], tile_[axis]));
     const Index period = request_.grain.period[axis];
-    const Index multiple = even < least_run ? period : std::lcm(period, Index{32});
+    const Index multiple =
+        even < least_run ? period : std::lcm(period, Index{even < 512 ? 32 : 64});
     if (tile_[axis] == extents_[axis] || tile_[axis] < multiple) return;
     tile_[axis] = std::min(round_up(even, multiple), tile_[axis] / multiple * multiple);
   }

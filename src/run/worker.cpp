@@ -120,7 +120,11 @@ void Worker::compute(const Entry& entry, const Region& region, const Placement& 
 }
 
 Placement Worker::find(const Entry& entry, const Region& region) const {
-  if (entry.role == Role::stored) return evaluation_->home_of(entry).of(region, entry.footprint);
+  if (entry.role == Role::stored) {
+    Placement found = evaluation_->home_of(entry).of(region, entry.footprint);
+    found.is_cold = entry.footprint.volume() >= least_cold_bytes / entry.stage->element_bytes;
+    return found;
+  }
   if (entry.role == Role::pulled) return entry.stage->memory->of(region, Region{region.rank});
   const Held& held = buffers_[entry.home];
   if (!pass_->wraps) return held.placement.of(region, held.region);
@@ -159,7 +163,7 @@ Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) 
   }
   if (tile->region.empty() || !tile->region.contains(region)) {
     tile->region = region;
-    tile->placement = Placement::dense(tile->placement.data, region, stage.element_bytes);
+    tile->placement = Placement::in_rows(tile->placement.data, region, stage.element_bytes);
     compute(found, region, tile->placement);
   }
   ++tile->readers;

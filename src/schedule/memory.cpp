@@ -61,18 +61,9 @@ std::span<Region> largest_boxes(Pipeline& pipeline, const Pass& pass) {
   return is_done ? rooms : std::span<Region>();
 }
 
-/// Long rows start at a cache line, and not all in the same set of the cache.
 void lay_out_rows(LineBuffer& buffer, const Region& room, Index element_bytes) {
-  constexpr Index long_row = 1024;
-  constexpr Index page = 4096;
-  Index bytes = element_bytes;
-  for (std::size_t axis = room.rank; axis-- != 0;) {
-    buffer.placement.stride[axis] = bytes;
-    bytes *= room.extent[axis];
-    if (axis + 1 != room.rank || bytes < long_row) continue;
-    bytes = round_up(bytes, cache_line);
-    if (bytes % page == 0) bytes += cache_line;
-  }
+  buffer.placement = Placement::in_rows(0, room, element_bytes);
+  const Index bytes = room.rank == 0 ? element_bytes : room.extent[0] * buffer.placement.stride[0];
   buffer.bytes = round_up(std::max<Index>(bytes, 1), cache_line);
 }
 

@@ -28,6 +28,22 @@ struct Reading {
   bool reads_light = false;
 };
 
+/// The share of a feed that would be computed again, were each piece of a row a tile.
+double repeats_by_rows(const Body& body, const Feed& feed) {
+  constexpr Index shortest_piece = 256;
+  Axes tile = body.loops.extent;
+  double tiles = 1;
+  for (std::size_t i = 0; i != body.outputs; ++i) {
+    const bool is_row = !feed.forms.empty() && magnitude(feed.forms.back().step[i]) == 1;
+    tile[i] = is_row ? std::min(tile[i], shortest_piece) : 1;
+    tiles *= static_cast<double>(body.loops.extent[i]) / static_cast<double>(tile[i]);
+  }
+  const auto volume_of = [&](const Axes& extents) {
+    return static_cast<double>(feed.volume(extents, body.loops.rank));
+  };
+  return tiles * volume_of(tile) / volume_of(body.loops.extent) - 1;
+}
+
 /// The share of an input that neighbouring tiles of `reader` would each compute.
 double repeats_by(const Entry& reader, std::size_t input, const Region& read) {
   constexpr double halo = 0.15;
@@ -38,6 +54,11 @@ double repeats_by(const Entry& reader, std::size_t input, const Region& read) {
       static_cast<double>(stage.body->loops.volume()) * reader.footprint.share_of(stage.sizes);
   const double uses = reads / static_cast<double>(read.volume());
   if (uses < 1.01 && feed.slack == Axes{}) return 0;
+  // Tiles hold long rows, so a short window along them repeats little.
+  if (stage.is_nest && uses <= 32) {
+    if (const double along = repeats_by_rows(*stage.body, feed); along >= 0 && along < halo / 3)
+      return along;
+  }
   return halo + uses / (stage.body->contracts() ? 512 : 128);
 }
 

@@ -45,9 +45,11 @@ class AttentionStage final : public Stage {
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     const Index most = queries_at_once(worker.capacity());
-    const Axes tile = choose_tile(
-        {region.extents(), region.rank, grain, to.stride, region.volume()},
-        [&](const Axes& extents) { return queries_in({region.rank, {}, extents}).volume() <= most; });
+    const Axes tile =
+        choose_tile({region.extents(), region.rank, grain, to.stride, region.volume()},
+                    [&](const Axes& extents) {
+                      return queries_in({region.rank, {}, extents}).volume() <= most;
+                    });
     worker.for_each(region, Tiles(region, tile), [&](const Region& part) {
       fill_tile(worker, part, to.of(part, region).cached());
     });

@@ -33,22 +33,33 @@ class EmbedStage final : public Stage {
     if (worker.describing()) return describe(worker, region, to);
     const Region inner = footprint(0, region);
     if (inner.empty()) return worker.set(region, to, value_, element_bytes);
-    Region image{region.rank};
     Placement landing{to.data, {}, to.stream && is_box_};
     for (std::size_t axis = 0; axis != region.rank; ++axis) {
       const Coordinate& c = coordinates_[axis];
       const Index first = c.origin + c.step * inner.origin[c.axis];
-      const Index last = c.origin + c.step * (inner.end(c.axis) - 1);
-      image.set(axis, std::min(first, last), std::max(first, last) + 1);
       landing.data = advance(landing.data, first - region.origin[axis], to.stride[axis]);
       landing.stride[c.axis] = wrapping_mul_add(c.step, to.stride[axis], landing.stride[c.axis]);
     }
-    if (is_box_) {
-      fill_around(worker, region, image, to.cached());
+    if (is_box_ && !has_short_borders(region, inner, to)) {
+      fill_around(worker, region, image_of(inner), to.cached());
     } else {
       worker.set(region, to.cached(), value_, element_bytes);
     }
     worker.fill(*input_.stage, inner, landing);
+  }
+
+  std::optional<Placement> find(const Worker& worker, const Region& region) const override {
+    const Region inner = footprint(0, region);
+    if (!is_box_ || inner.volume() != region.volume()) return std::nullopt;
+    const std::optional<Placement> from = worker.find(*input_.stage, inner);
+    if (!from) return from;
+    Placement found{from->data, {}, false, from->is_cold};
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      const Coordinate& c = coordinates_[axis];
+      found.stride[axis] = c.step * from->stride[c.axis];
+      if (c.step < 0) found.data = advance(found.data, 1 - region.extent[axis], found.stride[axis]);
+    }
+    return found;
   }
 
   Region footprint(std::size_t /*input*/, const Region& region) const override {
@@ -69,6 +80,28 @@ class EmbedStage final : public Stage {
   }
 
  private:
+  Region image_of(const Region& inner) const {
+    Region image{sizes.size()};
+    for (std::size_t axis = 0; axis != image.rank; ++axis) {
+      const Coordinate& c = coordinates_[axis];
+      const Index first = c.origin + c.step * inner.origin[c.axis];
+      const Index last = c.origin + c.step * (inner.end(c.axis) - 1);
+      image.set(axis, std::min(first, last), std::max(first, last) + 1);
+    }
+    return image;
+  }
+
+  /// Filling a short row whole is quicker than filling its ends.
+  bool has_short_borders(const Region& region, const Region& inner, const Placement& to) const {
+    const Region image = image_of(inner);
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      if (to.stride[axis] == element_bytes && image.extent[axis] != region.extent[axis] &&
+          region.extent[axis] * element_bytes <= 4 * cache_line)
+        return !to.stream;
+    }
+    return false;
+  }
+
   void fill_around(Worker& worker, const Region& region, const Region& image,
                    const Placement& to) const {
     Region rest = region;

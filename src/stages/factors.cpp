@@ -41,7 +41,8 @@ Link through_stage(Pipeline& pipeline, const Body& body, const Link& link) {
 }
 
 void absorb_products(Pipeline& pipeline, Body& sum, std::size_t most_loops) {
-  if (!sum.operation.is_plain_fold() || sum.operation.reducer->folding.kind != FoldKind::sum) return;
+  if (!sum.operation.is_plain_fold() || sum.operation.reducer->folding.kind != FoldKind::sum)
+    return;
   const Link outer = sum.links[0];
   if (outer.stage == nullptr || !outer.stage->is_nest || outer.stage->must_store != nullptr) return;
   const Body& inner = *outer.stage->body;

@@ -6,8 +6,8 @@
 
 namespace pleat::detail {
 
-/// Reads the same values from a stage that has an axis for each loop that moves `link`, in the order
-/// in which the values lie.
+/// Reads the same values from a stage that has an axis for each loop that moves `link`, in the
+/// order in which the values lie.
 Link through_stage(Pipeline& pipeline, const Body& body, const Link& link);
 
 /// Makes a plain sum of a stage of products into one contraction, whose taps follow the sum's own.

@@ -210,8 +210,8 @@ const Source* Lowering::attention_of(const Node& fold, Result result) {
         &moved_down(product->inputs[side], *softmax, pipeline_.source(scores, scores.sizes)),
         &source_of(product->inputs[1 - side])};
     for (const Source*& operand : operands) {
-      operand = &moved_down(fold.inputs[0], *product,
-                            add_broadcast(pipeline_, *operand, product->sizes));
+      operand =
+          &moved_down(fold.inputs[0], *product, add_broadcast(pipeline_, *operand, product->sizes));
     }
     const Call call{
         product->arithmetic->kernel, {}, operands, fold.inputs[0]->sizes, fold.type.bytes};

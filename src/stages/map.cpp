@@ -30,8 +30,8 @@ class BodyStage final : public Stage {
     set_inputs(body_.inputs(pipeline));
     if (body_.operation.work == Work::copy && body_.feeds.empty()) {
       const Form& address = body_.links[0].forms[0];
-      memory =
-          &pipeline.make<Placement>(Placement{static_cast<Address>(address.origin), address.step});
+      memory = &pipeline.make<Placement>(Placement{static_cast<Address>(address.origin),
+                                                   address.step, false, body_.operation.cold != 0});
     }
   }
 
@@ -48,7 +48,7 @@ class BodyStage final : public Stage {
     Form address{static_cast<Index>(from->of(Region{read.rank}, read).data)};
     for (std::size_t axis = 0; axis != read.rank; ++axis)
       address.add(feed.forms[axis], from->stride[axis], region.rank);
-    return Placement{static_cast<Address>(address.at(region)), address.step};
+    return Placement{static_cast<Address>(address.at(region)), address.step, false, from->is_cold};
   }
 
   Region footprint(std::size_t input, const Region& region) const override {

@@ -275,9 +275,9 @@ class MergeStage final : public Stage {
     for (std::size_t axis = 0; axis != cells.rank; ++axis)
       tile.loops.set(axis, cells.origin[axis], cells.end(axis));
     const bool needs_clearing = choose_passes(tile);
-    worker.remark({tile.by_round != 0 ? "borders: each tap of some axes adds to its own cells"
+    worker.remark({tile.by_round != 0   ? "borders: each tap of some axes adds to its own cells"
                    : margins_ != Axes{} ? "borders read a margin of zeros"
-                                      : "borders are boxes of their own, each with all its taps",
+                                        : "borders are boxes of their own, each with all its taps",
                    split != count_ ? "; the phases of the stride are interleaved at the end" : ""});
     if (split == count_) {
       if (needs_clearing) worker.set(cells, to.cached(), nothing, element_bytes);
@@ -372,8 +372,8 @@ class MergeStage final : public Stage {
 
 }  // namespace
 
-const Source& add_merge(Pipeline& pipeline, const Call& body, Folding folding,
-                        WindowAxes axes, bool reads_alone, Result result) {
+const Source& add_merge(Pipeline& pipeline, const Call& body, Folding folding, WindowAxes axes,
+                        bool reads_alone, Result result) {
   if (volume(body.sizes) == 0 || volume(result.sizes) == 0) {
     return pipeline.constant(reducer_for(folding).identity, body.element_bytes, result.sizes);
   }

@@ -32,7 +32,8 @@ std::optional<WindowLoops> find_window(const Body& body) {
       const Index size = body.loops.extent[tap];
       const Index others = body.taps() / size;
       // A stepped window also spares the other taps from being gathered.
-      const bool saves = *step > 1 ? others > 1 && *step <= 4 : body.taps() - others - size > 4;
+      const Index loads_saved = (body.taps() - others - size) * std::ssize(body.links);
+      const bool saves = *step > 1 ? others > 1 && *step <= 4 : loads_saved > 4;
       if (saves && body.loops.extent[output] >= 8) found = window;
     }
   }
