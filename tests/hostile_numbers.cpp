@@ -130,7 +130,7 @@ BOOST_AUTO_TEST_CASE(give_a_result_or_an_error, *boost::unit_test::timeout(120))
         return pl::quantile(x, static_cast<double>(a), {b, c}, pl::keepdim);
       },
       [&](Index a, Index b, Index c) {
-        return pl::lfilter({1}, {1}, pl::recurrence(pl::zeros({a}), x, b), c);
+        return pl::lfilter({1}, {1, 0}, pl::recurrence(pl::zeros({a}), x, b), c);
       },
       [&](Index a, Index b, Index c) { return (pl::arange(a).unfold(0, b, c) >= 0) * 1.0F; },
       [&](Index a, Index b, Index c) { return pl::crop(x, {.origin = {a, 0}, .sizes = {b, c}}); },

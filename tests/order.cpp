@@ -1,5 +1,7 @@
 // Sorts and ranks against the standard library's, at the sizes where each method takes over.
 
+#include <atomic>
+
 #include "support/guarded.hpp"
 
 using namespace testing;
@@ -118,8 +120,8 @@ void check_filter(Random& random, const Shape<2>& sizes, const pl::Window<2>& wi
 
 template <class T>
 void check_type(Random& random) {
-  for (const Index length : {1, 2, 3, 7, 16, 25, 33, 130, 1000})
-    check_sorts<T>(random, random.between(1, length < 100 ? 200 : 80), length);
+  for (const Index length : {1, 2, 3, 7, 16, 25, 26, 33, 64, 130, 1000, 2048})
+    check_sorts<T>(random, random.between(1, length < 100 ? 150 : 24), length);
   check_sorts<T>(random, 2, 9000);
   for (const Index side : {3, 5, 7})
     check_filter<T>(random, {random.between(7, 20), random.between(7, 200)},
@@ -144,10 +146,23 @@ BOOST_AUTO_TEST_CASE(every_method_agrees_with_the_standard_library) {
   on_every_target([&] {
     check_type<float>(random);
     check_type<double>(random);
+    // The middle of this one is read in place.
+    check_filter<double>(random, {9, 4000}, {.kernel = 3, .padding = 1});
     check_type<std::uint8_t>(random);
     check_type<std::int16_t>(random);
     check_type<std::uint64_t>(random);
   });
+}
+
+BOOST_AUTO_TEST_CASE(long_lines_fit_their_workspace) {
+  const Tensor x = Random(5).reals<double>(Shape<1>{300'000});
+  const Tensor sorted = pl::sort(x);
+  BOOST_TEST(std::ranges::is_sorted(sorted));
+  BOOST_TEST(x(pl::argsort(x)(77)) == sorted(77));
+  BOOST_TEST(std::get<0>(pl::topk(x, 30'000))(-1) == sorted(270'000));
+  const Tensor rolling = pl::median(x.unfold(0, 50'000, 1), 1);
+  for (const Index start : {0, 149'999, 150'000, 250'000})
+    BOOST_TEST(rolling(start) == pl::sort(x.narrow(0, start, 50'000))(24'999));
 }
 
 BOOST_AUTO_TEST_CASE(other_element_types_keep_their_type) {
@@ -173,6 +188,7 @@ BOOST_AUTO_TEST_CASE(edges) {
   CHECK_REFUSED("k must be at least 0", pl::topk(seq(2, 3), -1));
   CHECK_REFUSED("is empty, so it has no median", pl::median(seq(3, 0), 1));
   CHECK_REFUSED("q must lie between 0 and 1", pl::quantile(seq(3), not_a_number));
+  CHECK_REFUSED("too long for any memory", pl::median(pl::ones({64, Index{1} << 50}), 1));
   CHECK_REFUSED("sort", pl::sort(seq(3), 1));
 }
 
@@ -204,6 +220,21 @@ BOOST_AUTO_TEST_CASE(windows_are_never_stored) {
   check(pl::explain(pl::median(pl::windows(picture, {.kernel = 5, .padding = 2}), {2, 3})));
   check(pl::explain(pl::median((picture * 2).flatten().unfold(0, 1000, 1), 1) * 2));
   check(pl::explain(pl::sort(picture * 2) * 2));
+}
+
+BOOST_AUTO_TEST_CASE(a_line_is_computed_once_whichever_way_it_is_read) {
+  const Tensor x = Random(4).reals(Shape<2>{700, 900});
+  std::atomic<Index> calls = 0;
+  const auto rows = pl::map_lines([&calls](auto /*line*/, auto /*results*/) { ++calls; }, x, 1);
+  const auto plain = pl::lazy(rows);
+  for (const pl::Lazy<float, 2>& reader : std::initializer_list<pl::Lazy<float, 2>>{
+           pl::sort(rows, 0), pl::sort(plain * 2, 1), pl::median(rows, 0, pl::keepdim),
+           rows.cumsum(0), pl::cummax(plain * 2, 1), plain.sum(0, pl::keepdim),
+           plain.transpose(0, 1) * 2, pl::pad(rows, 1, 3, 3), matmul(plain.transpose(0, 1), x)}) {
+    calls = 0;
+    BOOST_TEST(abs(pl::eval(reader)).amax().item() == 0);
+    BOOST_TEST(calls == 700, calls << " calls in " << pl::explain(reader));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -14,16 +14,25 @@ class LineRoutine {
   LineRoutine& operator=(const LineRoutine&) = delete;
   virtual ~LineRoutine() = default;
 
-  virtual void run(LineTile& tile) const = 0;
+  virtual void run(const LineTile& tile) const = 0;
   /// The cotangent of the input of `node`, whose own is `g`.
   virtual Handle pull(const Handle& node, const Handle& g) const = 0;
 
   const char* name;
   /// Its operations for each element that it reads.
   double cost;
+  /// What it needs beyond `LineTile::least_workspace`, for each element or result of one line.
+  Index workspace_an_element;
+  /// The same where lines overlap.
+  Index sliding_workspace_an_element;
+  const char* lane_by_lane = nullptr;
 
  protected:
-  LineRoutine(const char* what, double operations) : name(what), cost(operations) {}
+  LineRoutine(const char* what, double operations, Index workspace)
+      : name(what),
+        cost(operations),
+        workspace_an_element(workspace),
+        sliding_workspace_an_element(workspace) {}
 };
 
 inline const LineRoutine& routine_of(const Node& node) {
@@ -53,11 +62,12 @@ inline Handle lines(const std::shared_ptr<const LineRoutine>& routine, const Han
   }
   sizes[result_axis(shape.axes)] = shape.results;
   check_sizes(routine->name, sizes, shape.result_type.bytes);
-  // A routine may need a few times the bytes of a line, which a broadcast can make any length.
-  if (volume(sizes) != 0) {
-    check_sizes(routine->name, Dims{volume(input->sizes) / (volume(sizes) / shape.results)}, 256);
-    check_sizes(routine->name, Dims{shape.results}, 256);
-  }
+  // A broadcast can make a line any length, and the workspaces of all threads must add up.
+  constexpr Index longest = Index{1} << 42U;
+  const Index length =
+      volume(sizes) == 0 ? 0 : volume(input->sizes) / (volume(sizes) / shape.results);
+  if (const Index most = std::max(length, shape.results); most > longest)
+    fail(routine->name, {"a line of ", most, " elements is too long for any memory"});
   Dims numbers{reinterpret_cast<Index>(routine->name)};
   numbers.append(settings);
   return make_node({NodeKind::lines, shape.result_type, sizes, FoldKind::none, shape.axes},

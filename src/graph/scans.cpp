@@ -15,6 +15,26 @@ Handle scan_node(Scan kind, std::span<const Handle> inputs, std::size_t axis,
       std::as_bytes(std::span(parameters)));
 }
 
+/// A filter without feedback is a weighted sum of windows, which needs no scan.
+template <class T>
+Handle weighted_windows(std::span<const double> b, const Handle& input, std::size_t axis) {
+  const char* const name = name_of(Scan::filter);
+  const Index length = input->sizes[axis];
+  const Index count = std::min(std::ssize(b), length);
+  const auto reversed = std::make_shared<std::vector<T>>(b.rend() - count, b.rend());
+  const Owner owner = reversed;
+  const Index stride = 1;
+  const Handle weights = operand({.memory = {reversed->data(), bytes_of<T>, {&count, 1}, &stride},
+                                  .encoding = input->type.encoding,
+                                  .owner = &owner});
+  const WindowAxis window{.axis = axis, .blocks = length, .kernel = count, .padding = count - 1};
+  const T zero = 0;
+  const Handle taps = windowed(name, input, {&window, 1}, {&zero});
+  const Handle terms =
+      product(std::same_as<T, float> ? float_product : double_product, taps, weights, taps->sizes);
+  return reduce(name, terms, FoldKind::sum, axis_bit(input->sizes.size()), input->sizes);
+}
+
 }  // namespace
 
 Handle scan(Scan kind, const Handle& input, Index dim) {
@@ -43,6 +63,11 @@ Handle lfilter(std::span<const double> b, std::span<const double> a, const Handl
   std::vector<double> coefficients(2 * length);
   for (std::size_t k = 0; k != b.size(); ++k) coefficients[k] = b[k] / a[0];
   for (std::size_t k = 0; k != a.size(); ++k) coefficients[length + k] = a[k] / a[0];
+  if (a.size() == 1 && volume(input->sizes) != 0 && input->sizes.size() < max_rank) {
+    return (input->type.bytes == 4
+                ? weighted_windows<float>
+                : weighted_windows<double>)(std::span(coefficients).first(length), input, axis);
+  }
   return scan_node(Scan::filter, {&input, 1}, axis, std::move(coefficients));
 }
 

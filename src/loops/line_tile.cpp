@@ -1,13 +1,14 @@
 #include "loops/line_tile.hpp"
 
+#include <pleat/core/error.hpp>
+
 #include "loops/copy.hpp"
 
 namespace pleat::detail {
 
-std::byte* LineTile::workspace(Index bytes) {
-  if (bytes <= scratch_bytes) return pointer_to(scratch_);
-  heap_ = allocate_buffer(bytes);
-  return pointer_to(address_of(heap_.get()));
+std::byte* LineTile::workspace(Index bytes) const {
+  if (bytes > workspace_bytes()) fail("pleat", {"a routine has outgrown its workspace"});
+  return workspace_.data();
 }
 
 /// The innermost loop, unless it is too short for a vector and another is longer.
@@ -58,7 +59,7 @@ void LineTile::unpack(const PackedLines& from, const LineBatch& batch) const {
 }
 
 void LineTile::transform_each(Index alignment,
-                              FunctionRef<void(const std::byte*, std::byte*)> transform) {
+                              FunctionRef<void(const std::byte*, std::byte*)> transform) const {
   constexpr Index bytes_a_batch = Index{32} << 10U;
   const Index in_bytes = lines.element_bytes[0];
   const Index out_bytes = lines.element_bytes[1];

@@ -2,8 +2,6 @@
 
 // Some whole lines in memory, as a routine such as a sort or a transform is given them.
 
-#include <pleat/core/buffer.hpp>
-
 #include "loops/nest.hpp"
 #include "support/function_ref.hpp"
 
@@ -27,13 +25,14 @@ struct PackedLines {
 
 class LineTile {
  public:
-  /// The bytes of the scratch that a tile is given.
-  static constexpr Index scratch_bytes = Index{160} << 10U;
+  /// Enough for batches of short lines.
+  static constexpr Index least_workspace = Index{192} << 10U;
 
-  explicit LineTile(Address scratch) : scratch_(scratch) {}
+  explicit LineTile(std::span<std::byte> workspace) : workspace_(workspace) {}
 
-  /// Memory that is aligned to a cache line. It lasts until the next call.
-  std::byte* workspace(Index bytes);
+  /// Memory that is aligned to a cache line. Each call gives the same.
+  std::byte* workspace(Index bytes) const;
+  Index workspace_bytes() const { return std::ssize(workspace_); }
 
   /// The loop of `lines` that batches follow.
   BasicNest<2>::Loop across() const;
@@ -46,7 +45,7 @@ class LineTile {
 
   /// Calls `transform` on each line, which is dense and aligned to `alignment`, as its results are.
   void transform_each(Index alignment,
-                      FunctionRef<void(const std::byte* line, std::byte* results)> transform);
+                      FunctionRef<void(const std::byte* line, std::byte* results)> transform) const;
 
   /// From line to line. Array 0 is the input, and array 1 the results.
   BasicNest<2> lines;
@@ -62,8 +61,7 @@ class LineTile {
  private:
   std::size_t batch_loop() const;
 
-  Address scratch_;
-  Owner heap_;
+  std::span<std::byte> workspace_;
 };
 
 }  // namespace pleat::detail

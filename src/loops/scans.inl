@@ -43,13 +43,37 @@ struct Running {
     }
   }
 
+  static constexpr Index block = 32;
+
+  /// Converting one element at a time would take longer than adding it.
+  static HWY_INLINE double sum_block(double sum, Address terms, Address to) {
+    const hn::ScalableTag<double> wide;
+    constexpr Index lanes = lane_count<decltype(wide)>;
+    HWY_ALIGN std::array<double, block> sums;
+    for (Index i = 0; i != block; i += lanes)
+      hn::Store(load_widened<T>(wide, advance(terms, i, bytes_of<T>)), wide, sums.data() + i);
+    HWY_UNROLL(32)
+    for (double& each : sums) each = sum += each;
+    for (Index i = 0; i != block; i += lanes)
+      store_narrowed<T>(wide, hn::Load(wide, sums.data() + i), advance(to, i, bytes_of<T>));
+    return sum;
+  }
+
   static void one_line(const ScanRun& run) {
     const hn::CappedTag<State, 1> d;
     auto* const kept = reinterpret_cast<State*>(run.state);
     auto state = hn::Set(d, run.is_first ? scan_start<Kind, State>() : *kept);
     auto [to, term, factor] = run.data;
     const auto stride = run.stride;
-    for (Index left = run.steps; left != 0; --left) {
+    Index left = run.steps;
+    if constexpr (Kind == Scan::sum && std::same_as<T, float>) {
+      for (; stride[0] == bytes_of<T> && stride[1] == bytes_of<T> && left >= block; left -= block) {
+        state = hn::Set(d, sum_block(hn::GetLane(state), term, to));
+        to = advance(to, block, stride[0]);
+        term = advance(term, block, stride[1]);
+      }
+    }
+    for (; left != 0; --left) {
       state = next(d, state, term, factor);
       store_narrowed<T>(d, state, to);
       to = advance(to, 1, stride[0]);
@@ -134,19 +158,17 @@ struct Filter {
     (hn::StoreU(delay[Ks], d, kept + Ks), ...);
   }
 
+  template <std::size_t Order>
+  static void of_order(const ScanRun& run) {
+    short_filter(run, std::make_index_sequence<Order>());
+  }
+
   static void one_line(const ScanRun& run) {
-    switch (run.coefficients.size() / 2 - 1) {
-      case 1:
-        return short_filter(run, std::make_index_sequence<1>());
-      case 2:
-        return short_filter(run, std::make_index_sequence<2>());
-      case 3:
-        return short_filter(run, std::make_index_sequence<3>());
-      case 4:
-        return short_filter(run, std::make_index_sequence<4>());
-      default:
-        return many_lines(run);
-    }
+    static constexpr std::array by_order{many_lines,  of_order<1>, of_order<2>,
+                                         of_order<3>, of_order<4>, of_order<5>,
+                                         of_order<6>, of_order<7>, of_order<8>};
+    const std::size_t order = run.coefficients.size() / 2 - 1;
+    (order < by_order.size() ? by_order[order] : many_lines)(run);
   }
 };
 

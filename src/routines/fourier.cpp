@@ -2,6 +2,7 @@
 
 #include <fftw3.h>
 
+#include <cmath>
 #include <mutex>
 #include <pleat/graph/lines.hpp>
 
@@ -110,12 +111,13 @@ class FourierPlan {
 class Transform final : public LineRoutine {
  public:
   Transform(Fourier kind, Index length, bool is_double)
-      : LineRoutine(name_of(kind), 2.0 * std::bit_width(static_cast<std::size_t>(length))),
+      : LineRoutine(name_of(kind), 2 * std::log2(static_cast<double>(length) + 1),
+                    is_double ? 32 : 16),
         kind_(kind),
         length_(length),
         is_double_(is_double) {}
 
-  void run(LineTile& tile) const override {
+  void run(const LineTile& tile) const override {
     is_double_ ? transform<double>(tile) : transform<float>(tile);
   }
 
@@ -132,7 +134,7 @@ class Transform final : public LineRoutine {
 
  private:
   template <class Real>
-  void transform(LineTile& tile) const {
+  void transform(const LineTile& tile) const {
     std::shared_ptr<const FourierPlan<Real>> plan;
     tile.transform_each(cache_line, [&](const std::byte* line, std::byte* results) {
       if (plan == nullptr) plan = FourierPlan<Real>::find(kind_, length_, line, results);

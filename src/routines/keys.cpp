@@ -8,30 +8,6 @@
 
 #include "support/element_types.hpp"
 
-namespace pleat::detail {
-namespace {
-
-constexpr std::array<std::size_t, 5> unrolled_lengths{3, 5, 7, 9, longest_unrolled_median};
-constexpr std::array unrolled_types{element_type<std::uint8_t>, element_type<std::uint16_t>,
-                                    element_type<std::int16_t>, element_type<float>};
-
-constexpr std::size_t count_comparators(Index length) {
-  std::size_t count = 0;
-  for_each_comparator(length, [&count](Comparator) { ++count; });
-  return count;
-}
-
-template <std::size_t Length>
-constexpr auto fixed_network = [] {
-  std::array<Comparator, count_comparators(Length)> all{};
-  auto next = all.begin();
-  for_each_comparator(Length, [&next](Comparator each) { *next++ = each; });
-  return all;
-}();
-
-}  // namespace
-}  // namespace pleat::detail
-
 #define PLEAT_PER_TARGET_FILE "routines/keys.inl"
 #include <pleat/kernel/each_target.inl>
 
@@ -61,18 +37,6 @@ template const KeyLoops<std::int8_t>& key_loops();
 template const KeyLoops<std::int16_t>& key_loops();
 template const KeyLoops<std::int32_t>& key_loops();
 template const KeyLoops<std::int64_t>& key_loops();
-
-MedianLoop unrolled_median(ElementType type, Index length) {
-  static constexpr std::array by_level{baseline::unrolled_medians, avx2::unrolled_medians,
-                                       avx512::unrolled_medians};
-  for (std::size_t t = 0; t != unrolled_types.size(); ++t) {
-    for (std::size_t n = 0; n != unrolled_lengths.size(); ++n) {
-      if (unrolled_types[t] == type && std::cmp_equal(unrolled_lengths[n], length))
-        return by_level[current_level()][t][n];
-    }
-  }
-  return nullptr;
-}
 
 template <class Key>
 void sort_keys(Key* keys, Index count) {

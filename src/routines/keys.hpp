@@ -22,14 +22,24 @@ struct KeyCode {
   bool has_one_zero;
 };
 
+/// The first `width` columns of some rows.
+template <class Key>
+struct KeyRows {
+  Key* keys;
+  Index rows;
+  Index row_length;
+  Index width;
+};
+
 /// Memory that these loops are given is aligned to a cache line, and has room up to the next.
 template <class Key>
 struct KeyLoops {
   void (*encode)(Key* keys, Index count, const KeyCode& code);
   void (*decode)(Key* keys, Index count, const KeyCode& code);
-  /// Each comparator orders two rows, lane by lane, up to `width`.
-  void (*run_network)(Key* rows, Index row_length, Index width,
-                      std::span<const Comparator> network);
+  /// Each comparator orders two rows, lane by lane.
+  void (*run_network)(const KeyRows<Key>& rows, std::span<const Comparator> network);
+  /// Rows of the greatest key must follow, up to a power of two that is at least 8.
+  void (*sort_columns)(const KeyRows<Key>& rows);
   /// The least of each column of `rows` rows, whose length is a multiple of a cache line.
   void (*least_of_columns)(const Key* keys, Index rows, Index row_length, Key* least);
   /// Lists the places of the keys that are no greater than `bound`, and returns how many.
@@ -39,13 +49,6 @@ struct KeyLoops {
 
 template <class Key>
 const KeyLoops<Key>& key_loops();
-
-/// The medians of `count` lines, of which element `i` lies side by side from `taps[i]` on.
-using MedianLoop = void (*)(const std::byte* const* taps, std::byte* medians, Index count);
-
-/// A network that stays in registers, or null. It needs lines enough to fill a cache line.
-MedianLoop unrolled_median(ElementType type, Index length);
-inline constexpr std::size_t longest_unrolled_median = 25;
 
 template <class Key>
 void sort_keys(Key* keys, Index count);

@@ -42,23 +42,64 @@ struct Keys {
     }
   }
 
-  static HWY_INLINE void order(Key* low, Key* high) {
-    const V a = hn::Load(D(), low);
-    const V b = hn::Load(D(), high);
-    hn::Store(hn::Min(a, b), D(), low);
-    hn::Store(hn::Max(a, b), D(), high);
+  static HWY_INLINE void order(V& low, V& high) {
+    const V least = hn::Min(low, high);
+    high = hn::Max(low, high);
+    low = least;
   }
 
-  static void run_network(Key* rows, Index row_length, Index width,
-                          std::span<const Comparator> network) {
-    if (width <= lanes) {
-      for (const auto [low, high] : network)
-        order(rows + low * row_length, rows + high * row_length);
-      return;
-    }
+  static void run_network(const KeyRows<Key>& given, std::span<const Comparator> network) {
+    const KeyRows<Key> all = given;
     for (const auto [low, high] : network) {
-      for (Index i = 0; i < width; i += lanes)
-        order(rows + low * row_length + i, rows + high * row_length + i);
+      order_rows<fixed_network<2>>(
+          {all.keys + low * all.row_length, all.keys + high * all.row_length}, all.width,
+          std::make_index_sequence<2>(), std::make_index_sequence<1>());
+    }
+  }
+
+  /// Runs `Network` on a few rows, which stay in registers meanwhile.
+  template <auto Network, std::size_t... Rows, std::size_t... Steps>
+  static HWY_INLINE void order_rows(const std::array<Key*, sizeof...(Rows)>& rows, Index width,
+                                    std::index_sequence<Rows...> /*rows*/,
+                                    std::index_sequence<Steps...> /*steps*/) {
+    for (Index i = 0; i < width; i += lanes) {
+      std::array<V, sizeof...(Rows)> v{hn::Load(D(), rows[Rows] + i)...};
+      (order(std::get<Network[Steps].low>(v), std::get<Network[Steps].high>(v)), ...);
+      (hn::Store(v[Rows], D(), rows[Rows] + i), ...);
+    }
+  }
+
+  /// Runs `Network` on each set of rows that lie `gap` apart. With `Mirrors`, the upper half of a
+  /// set is counted from the end of its block.
+  template <auto Network, bool Mirrors, std::size_t... Rows>
+  static void sweep_rows(const KeyRows<Key>& given, Index gap, std::index_sequence<Rows...> set) {
+    constexpr auto count = static_cast<Index>(sizeof...(Rows));
+    const KeyRows<Key> all = given;
+    const Index apart = gap * all.row_length;
+    for (Index block = 0; block < all.rows; block += count * gap) {
+      for (Index row = 0; row != gap; ++row) {
+        Key* const lower = all.keys + (block + row) * all.row_length;
+        Key* const upper = Mirrors ? all.keys + (block + gap - 1 - row) * all.row_length : lower;
+        order_rows<Network>({(2 * Index{Rows} < count ? lower : upper) + Index{Rows} * apart...},
+                            all.width, set, std::make_index_sequence<Network.size()>());
+      }
+    }
+  }
+
+  template <std::size_t Count, bool Mirrors>
+  static void merge_step(const KeyRows<Key>& rows, Index block) {
+    sweep_rows<bitonic_steps<Count, Mirrors>, Mirrors>(rows, block / Index{Count},
+                                                       std::make_index_sequence<Count>());
+  }
+
+  /// A bitonic sort, of which each sweep takes three steps.
+  static void sort_columns(const KeyRows<Key>& rows) {
+    sweep_rows<fixed_network<8>, false>(rows, 1, std::make_index_sequence<8>());
+    constexpr std::array first_steps{merge_step<2, true>, merge_step<4, true>, merge_step<8, true>};
+    std::size_t turn = 0;
+    for (Index block = 16; block < 2 * rows.rows; block *= 2, turn = (turn + 1) % 3) {
+      first_steps[turn](rows, block);
+      for (Index part = block >> (turn + 1); part != 1; part /= 8) merge_step<8, false>(rows, part);
     }
   }
 
@@ -84,59 +125,10 @@ struct Keys {
     return found;
   }
 
-  static constexpr KeyLoops<Key> loops{encode,           decode,       run_network,
-                                       least_of_columns, find_at_most, lanes* bytes_of<Key>};
+  static constexpr KeyLoops<Key> loops{
+      encode,           decode,       run_network,         sort_columns,
+      least_of_columns, find_at_most, lanes* bytes_of<Key>};
 };
-
-/// The whole sort is written out, and the compiler drops what the middle does not depend on.
-template <class T, std::size_t Length>
-struct UnrolledMedian {
-  using D = hn::ScalableTag<T>;
-  using V = hn::Vec<D>;
-
-  static HWY_INLINE void order(V& low, V& high) {
-    const V least = hn::Min(low, high);
-    high = hn::Max(low, high);
-    low = least;
-  }
-
-  template <std::size_t... Taps, std::size_t... Steps>
-  static HWY_INLINE V median_at(const std::array<const T*, Length>& taps, Index i,
-                                std::index_sequence<Taps...> /*taps*/,
-                                std::index_sequence<Steps...> /*steps*/) {
-    std::array<V, Length> v{hn::LoadU(D(), taps[Taps] + i)...};
-    // A sum of magnitudes is NaN only if one of them is.
-    V total = hn::Zero(D());
-    if constexpr (Floating<T>) ((total = hn::Add(total, hn::Abs(v[Taps]))), ...);
-    (order(std::get<fixed_network<Length>[Steps].low>(v),
-           std::get<fixed_network<Length>[Steps].high>(v)),
-     ...);
-    if constexpr (Floating<T>) return hn::IfThenElse(hn::IsNaN(total), total, v[Length / 2]);
-    return v[Length / 2];
-  }
-
-  static void run(const std::byte* const* first, std::byte* medians, Index count) {
-    std::array<const T*, Length> taps;
-    for (std::size_t tap = 0; tap != Length; ++tap)
-      taps[tap] = reinterpret_cast<const T*>(first[tap]);
-    const Index last = count - lane_count<D>;
-    for (Index i = 0;; i = std::min(i + lane_count<D>, last)) {
-      hn::StoreU(median_at(taps, i, std::make_index_sequence<Length>(),
-                           std::make_index_sequence<fixed_network<Length>.size()>()),
-                 D(), reinterpret_cast<T*>(medians) + i);
-      if (i == last) return;
-    }
-  }
-};
-
-template <class T>
-constexpr std::array<MedianLoop, unrolled_lengths.size()> medians_of{
-    UnrolledMedian<T, unrolled_lengths[0]>::run, UnrolledMedian<T, unrolled_lengths[1]>::run,
-    UnrolledMedian<T, unrolled_lengths[2]>::run, UnrolledMedian<T, unrolled_lengths[3]>::run,
-    UnrolledMedian<T, unrolled_lengths[4]>::run};
-
-constexpr std::array unrolled_medians{medians_of<std::uint8_t>, medians_of<std::uint16_t>,
-                                      medians_of<std::int16_t>, medians_of<float>};
 
 }  // namespace
 }  // namespace pleat::detail::PLEAT_TARGET

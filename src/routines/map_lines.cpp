@@ -10,10 +10,14 @@ namespace {
 
 class UserRoutine final : public LineRoutine {
  public:
-  UserRoutine(LineCall call, Owner function)
-      : LineRoutine("map_lines", 50), call_(call), function_(std::move(function)) {}
+  UserRoutine(LineCall call, Owner function, Index element_bytes)
+      : LineRoutine("map_lines", 50, 2 * element_bytes),
+        call_(call),
+        function_(std::move(function)) {
+    lane_by_lane = "the function is the program's own";
+  }
 
-  void run(LineTile& tile) const override {
+  void run(const LineTile& tile) const override {
     tile.transform_each(
         tile.lines.element_bytes[0], [&](const std::byte* line, std::byte* results) {
           // What the function leaves unwritten must not be what the memory held before.
@@ -44,7 +48,7 @@ Handle nodes::map_lines(LineCall call, Owner function, const Handle& input, Inde
     fail(name,
          {"dim ", axis, " of ", Extents(input->sizes), " is empty, so there are no lines to read"});
   const auto identity = reinterpret_cast<Index>(function.get());
-  return lines(std::make_shared<UserRoutine>(call, std::move(function)), input,
+  return lines(std::make_shared<UserRoutine>(call, std::move(function), input->type.bytes), input,
                {axis_bit(axis), results, input->type}, {identity});
 }
 

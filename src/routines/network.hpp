@@ -4,8 +4,10 @@
 // of its own.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <pleat/core/index.hpp>
+#include <ranges>
 #include <vector>
 
 namespace pleat::detail {
@@ -37,15 +39,43 @@ constexpr void for_each_comparator(Index length, const Visit& visit) {
   }
 }
 
+constexpr std::size_t count_comparators(Index length) {
+  std::size_t count = 0;
+  for_each_comparator(length, [&count](Comparator) { ++count; });
+  return count;
+}
+
+template <std::size_t Length>
+inline constexpr auto fixed_network = [] {
+  std::array<Comparator, count_comparators(Length)> all{};
+  auto next = all.begin();
+  for_each_comparator(Length, [&next](Comparator each) { *next++ = each; });
+  return all;
+}();
+
+/// Sorts a bitonic sequence; or with `Mirrors`, merges two sorted halves.
+template <std::size_t Length, bool Mirrors>
+inline constexpr auto bitonic_steps = [] {
+  std::array<Comparator, Length / 2 * (std::bit_width(Length) - 1)> all{};
+  auto next = all.begin();
+  for (std::size_t gap = Length / 2; gap != 0; gap /= 2) {
+    for (std::size_t i = 0; i != Length; ++i) {
+      const std::size_t other = Mirrors && gap == Length / 2 ? Length - 1 - i : i ^ gap;
+      if (i < other) *next++ = {static_cast<std::uint16_t>(i), static_cast<std::uint16_t>(other)};
+    }
+  }
+  return all;
+}();
+
 /// The comparisons that decide the places which `is_wanted` marks.
 inline std::vector<Comparator> selection_network(std::vector<char> is_wanted) {
   std::vector<Comparator> all;
   for_each_comparator(std::ssize(is_wanted), [&all](Comparator each) { all.push_back(each); });
   auto kept = all.rbegin();
-  for (auto each = all.rbegin(); each != all.rend(); ++each) {
-    if (is_wanted[each->low] == 0 && is_wanted[each->high] == 0) continue;
-    is_wanted[each->low] = is_wanted[each->high] = 1;
-    *kept++ = *each;
+  for (const Comparator each : std::views::reverse(all)) {
+    if (is_wanted[each.low] == 0 && is_wanted[each.high] == 0) continue;
+    is_wanted[each.low] = is_wanted[each.high] = 1;
+    *kept++ = each;
   }
   all.erase(all.begin(), kept.base());
   return all;

@@ -13,9 +13,9 @@
 #include "grad/adjoints.hpp"
 #include "grad/algebra.hpp"
 #include "graph/line_routine.hpp"
-#include "loops/copy.hpp"
 #include "routines/lanes_of_lines.hpp"
 #include "routines/rank_set.hpp"
+#include "routines/small_medians.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -30,6 +30,9 @@ struct Slide {
   Index run = 0;
   double time = std::numeric_limits<double>::infinity();
 };
+
+/// For each element of a run: its key, pair, rank, bit and result.
+constexpr Index bytes_to_slide = 37;
 
 Slide best_slide(const LineTile& tile) {
   constexpr Index least_sorted = 1024;
@@ -51,7 +54,8 @@ Slide best_slide(const LineTile& tile) {
       const Index sorted = ((run - 1) * step + size) * column;
       const double time = (time_to_sort(sorted, 8) + time_to_enter * static_cast<double>(sorted)) /
                           static_cast<double>(run);
-      if (time < best.time) best = {loop, tap, phases, step, run, time};
+      if (time < best.time && sorted * bytes_to_slide + 8 * cache_line <= tile.workspace_bytes())
+        best = {loop, tap, phases, step, run, time};
     }
   }
   return best;
@@ -61,19 +65,16 @@ class Rank final : public LineRoutine {
  public:
   /// `shift` moves the chosen rank up.
   Rank(const char* what, const Node& input, Index length, RankChoice choice, Index shift)
-      : LineRoutine(what, length <= 32 ? 4 : 30),
+      : LineRoutine(what, length <= 32 ? 4 : 30, input.type.bytes),
         type_(input.type),
         code_(input.type, false, false),
         length_(length),
         choice_(choice),
         shift_(shift),
-        whole_(place_among(length)) {
-    if (!suits_network(length, volume(input.sizes))) return;
-    std::vector<char> is_wanted(static_cast<std::size_t>(length), skips_nan() ? 1 : 0);
-    is_wanted.begin()[whole_.rank] = 1;
-    if (whole_.fraction != 0) is_wanted.begin()[whole_.rank + 1] = 1;
-    if (type_.is_inexact()) is_wanted.back() = 1;
-    network_ = selection_network(std::move(is_wanted));
+        whole_(place_among(length)),
+        network_(length, [this](Index place) { return is_read(place); }) {
+    // A run is at most four lines long.
+    sliding_workspace_an_element = 4 * bytes_to_slide;
   }
 
   static Handle node(const char* name, const Handle& input, AxisSet axes, RankChoice choice,
@@ -89,13 +90,12 @@ class Rank final : public LineRoutine {
                          choice.skips_nan ? 1 : 0, shift});
   }
 
-  void run(LineTile& tile) const override {
+  void run(const LineTile& tile) const override {
     const bool is_middle = whole_.rank == length_ / 2 && whole_.fraction == 0 && !skips_nan();
-    const MedianLoop unrolled = is_middle ? unrolled_median(type_, length_) : nullptr;
-    if (unrolled != nullptr) return in_registers(tile, unrolled);
+    if (is_middle && find_small_medians(tile, type_)) return;
     with_key(type_, [&]<class Key>(Key) {
       const Slide slide = best_slide(tile);
-      if (prefers_network<Key>(tile, network_) && time_of_network<Key>(tile, network_) < slide.time)
+      if (network_.beats_sorting<Key>(tile) && network_.time<Key>(tile) < slide.time)
         return by_network<Key>(tile);
       if (slide.time < time_to_sort(length_, bytes_of<Key>)) return sliding<Key>(tile, slide);
       line_by_line<Key>(tile);
@@ -134,6 +134,13 @@ class Rank final : public LineRoutine {
   }
 
   bool skips_nan() const { return choice_.skips_nan && type_.is_inexact(); }
+
+  /// The last place tells whether a line holds NaN.
+  bool is_read(Index place) const {
+    return skips_nan() || place == whole_.rank ||
+           (whole_.fraction != 0 && place == whole_.rank + 1) ||
+           (type_.is_inexact() && place == length_ - 1);
+  }
 
   template <class Key>
   bool is_nan(Key key) const {
@@ -174,50 +181,28 @@ class Rank final : public LineRoutine {
     return chosen<Key>(numbers, [=](Index rank) { return keys[rank * stride]; });
   }
 
-  void in_registers(LineTile& tile, MedianLoop loop) const {
-    const Index bytes = type_.bytes;
-    const auto [lines, stride] = tile.across();
-    const Index least = cache_line / bytes;
-    const bool reads_dense = stride[0] == bytes && lines >= least;
-    const bool writes_dense = stride[1] == bytes && reads_dense;
-    const Index row = reads_dense ? 4096 : 512;
-    std::byte* const rows = tile.workspace((length_ + 1) * row);
-    std::byte* const medians = rows + length_ * row;
-    tile.for_each_batch(writes_dense ? lines : row / bytes, [&](const LineBatch& batch) {
-      std::array<const std::byte*, longest_unrolled_median> taps{};
-      auto* next = taps.data();
-      if (reads_dense && batch.count >= least) {
-        for_each_point(tile.taps.active(), 1, std::array{batch.from},
-                       [&next](const auto& at) { *next++ = pointer_to(at[0]); });
-      } else {
-        tile.pack(batch, {rows, bytes, row});
-        for (Index tap = 0; tap != length_; ++tap) *next++ = rows + tap * row;
-      }
-      loop(taps.data(), writes_dense ? pointer_to(batch.to) : medians,
-           std::max(batch.count, least));
-      if (!writes_dense) tile.unpack({medians, bytes, 0}, batch);
-    });
-  }
-
   template <class Key>
-  void by_network(LineTile& tile) const {
+  void by_network(const LineTile& tile) const {
     const KeyLoops<Key>& loops = key_loops<Key>();
-    const Index width = row_length_for<Key>(tile);
-    Key* const keys = std::get<0>(arrays_in<Key>(tile, length_ * width));
+    const Index width = network_.row_length<Key>(tile);
+    Key* const keys = std::get<0>(arrays_in<Key>(tile, network_.rows() * width));
     Key* const results = keys + whole_.rank * width;
     tile.for_each_batch(width, [&](const LineBatch& batch) {
       tile.pack(batch, as_columns(keys, width));
       loops.encode(keys, length_ * width, code_);
-      loops.run_network(keys, width, batch.count, network_);
-      for (Index line = 0; type_.is_inexact() && line != batch.count; ++line)
-        results[line] = chosen_of_sorted(keys + line, width);
+      network_.run(keys, width, batch.count);
+      const Key* const greatest = keys + (length_ - 1) * width;
+      for (Index line = 0; type_.is_inexact() && line != batch.count; ++line) {
+        if (whole_.fraction != 0 || is_nan(greatest[line]))
+          results[line] = chosen_of_sorted(keys + line, width);
+      }
       loops.decode(results, batch.count, code_);
       tile.unpack(as_columns(results, width), batch);
     });
   }
 
   template <class Key>
-  void line_by_line(LineTile& tile) const {
+  void line_by_line(const LineTile& tile) const {
     Key* const keys = std::get<0>(arrays_in<Key>(tile, length_));
     tile.for_each_batch(1, [&](const LineBatch& batch) {
       tile.pack(batch, as_rows(keys, length_));
@@ -266,7 +251,7 @@ class Rank final : public LineRoutine {
   }
 
   template <class Key>
-  void sliding(LineTile& tile, const Slide& slide) const {
+  void sliding(const LineTile& tile, const Slide& slide) const {
     const Index size = tile.taps.loops[slide.tap].extent;
     const Index apart = slide.step * (length_ / size);
     const Index most = (slide.run - 1) * apart + length_;
@@ -305,7 +290,7 @@ class Rank final : public LineRoutine {
   Index shift_;
   /// For a line without NaN.
   Place whole_;
-  std::vector<Comparator> network_;
+  Network network_;
 };
 
 }  // namespace

@@ -12,29 +12,20 @@ namespace {
 
 constexpr double operations_to_sort = 40;
 
-/// The network that finds the first `count` of each line of `input`, if one is worth building.
-std::vector<Comparator> network_for_first(const Node& input, std::size_t axis, Index count) {
-  const Index length = input.sizes[axis];
-  if (!suits_network(length, volume(input.sizes))) return {};
-  std::vector<char> is_wanted(static_cast<std::size_t>(length));
-  std::fill_n(is_wanted.begin(), count, 1);
-  return selection_network(std::move(is_wanted));
-}
-
 class Argsort final : public LineRoutine {
  public:
   Argsort(const char* what, const Node& input, std::size_t axis, bool descending, Index count)
-      : LineRoutine(what, is_few(count, input.sizes[axis]) ? 8 : 2 * operations_to_sort),
+      : LineRoutine(what, is_few(count, input.sizes[axis]) ? 8 : 2 * operations_to_sort,
+                    2 * input.type.bytes + bytes_of<Index> + bytes_of<Placed<Index>::Pair>),
         type_(input.type),
-        code_(input.type, descending, true) {
-    if (type_.bytes < 8 && !is_few(count, input.sizes[axis]))
-      network_ = network_for_first(input, axis, count);
-  }
+        code_(input.type, descending, true),
+        network_(input.sizes[axis], [count](Index place) { return place < count; }) {}
 
-  void run(LineTile& tile) const override {
+  void run(const LineTile& tile) const override {
     with_key(type_, [&]<class Key>(Key) {
       if constexpr (sizeof(Key) < 8) {
-        if (prefers_network<Index>(tile, network_)) return by_network<Key>(tile);
+        if (!is_few(tile.results, tile.length) && network_.beats_sorting<Index>(tile))
+          return by_network<Key>(tile);
         if (tile.length <= Index{1} << 32U) return line_by_line<Key, Placed<Key>>(tile);
       }
       line_by_line<Key, Placed<Index>>(tile);
@@ -47,10 +38,10 @@ class Argsort final : public LineRoutine {
   static bool is_few(Index count, Index length) { return length >= 128 && count <= length / 8; }
 
   template <class Key>
-  void by_network(LineTile& tile) const {
-    const Index width = row_length_for<Index>(tile);
+  void by_network(const LineTile& tile) const {
+    const Index width = network_.row_length<Index>(tile);
     const Index all = tile.length * width;
-    const auto arrays = arrays_in<Key, Index>(tile, all, all);
+    const auto arrays = arrays_in<Key, Index>(tile, all, network_.rows() * width);
     tile.for_each_batch(width, [&](const LineBatch& batch) {
       const auto [keys, pairs] = arrays;
       tile.pack(batch, as_columns(keys, width));
@@ -59,7 +50,7 @@ class Argsort final : public LineRoutine {
         for (Index i = place * width; i != place * width + batch.count; ++i)
           pairs[i] = Placed<Key>::of(keys[i], place);
       }
-      key_loops<Index>().run_network(pairs, width, batch.count, network_);
+      network_.run(pairs, width, batch.count);
       for (Index i = 0; i != tile.results * width; ++i) pairs[i] = Placed<Key>::place_in(pairs[i]);
       tile.unpack(as_columns(pairs, width), batch);
     });
@@ -79,7 +70,7 @@ class Argsort final : public LineRoutine {
   }
 
   template <class Key, class Placing>
-  void line_by_line(LineTile& tile) const {
+  void line_by_line(const LineTile& tile) const {
     const Index length = tile.length;
     const Index count = tile.results;
     const Index columns = round_up(2 * count, cache_line / bytes_of<Key>);
@@ -104,7 +95,7 @@ class Argsort final : public LineRoutine {
 
   ElementType type_;
   KeyCode code_;
-  std::vector<Comparator> network_;
+  Network network_;
 };
 
 Handle first_places(const char* name, const Handle& input, std::size_t axis, bool descending,
@@ -117,13 +108,13 @@ Handle first_places(const char* name, const Handle& input, std::size_t axis, boo
 class Sort final : public LineRoutine {
  public:
   Sort(const Node& input, std::size_t axis, bool descending)
-      : LineRoutine("sort", operations_to_sort),
+      : LineRoutine("sort", operations_to_sort, input.type.bytes),
         type_(input.type),
         descending_(descending),
         code_(input.type, descending, false),
-        network_(network_for_first(input, axis, input.sizes[axis])) {}
+        network_(input.sizes[axis], [](Index /*place*/) { return true; }) {}
 
-  void run(LineTile& tile) const override {
+  void run(const LineTile& tile) const override {
     with_key(type_, [&]<class Key>(Key) { sort_lines<Key>(tile); });
   }
 
@@ -133,17 +124,17 @@ class Sort final : public LineRoutine {
 
  private:
   template <class Key>
-  void sort_lines(LineTile& tile) const {
+  void sort_lines(const LineTile& tile) const {
     const KeyLoops<Key>& loops = key_loops<Key>();
-    const bool in_lanes = prefers_network<Key>(tile, network_);
-    const Index width = in_lanes ? row_length_for<Key>(tile) : 1;
+    const bool in_lanes = network_.beats_sorting<Key>(tile);
+    const Index width = in_lanes ? network_.row_length<Key>(tile) : 1;
     const Index all = tile.length * width;
-    Key* const keys = std::get<0>(arrays_in<Key>(tile, all));
+    Key* const keys = std::get<0>(arrays_in<Key>(tile, in_lanes ? network_.rows() * width : all));
     tile.for_each_batch(width, [&](const LineBatch& batch) {
       tile.pack(batch, as_columns(keys, width));
       loops.encode(keys, all, code_);
       if (in_lanes) {
-        loops.run_network(keys, width, batch.count, network_);
+        network_.run(keys, width, batch.count);
       } else {
         sort_keys(keys, all);
       }
@@ -155,7 +146,7 @@ class Sort final : public LineRoutine {
   ElementType type_;
   bool descending_;
   KeyCode code_;
-  std::vector<Comparator> network_;
+  Network network_;
 };
 
 }  // namespace

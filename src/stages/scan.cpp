@@ -21,8 +21,8 @@ class ScanStage final : public Stage {
         state_bytes_(scan_state_bytes * std::max<Index>(std::ssize(coefficients_) / 2, 1)),
         most_lines_(std::clamp<Index>(most_state_bytes / state_bytes_, 1, tile_elements / 2)) {
     for (std::size_t i = 0; i != sources.size(); ++i)
-      inputs_[i] = {&stage_of(pipeline, *sources[i]), false};
-    grain = inputs_[0].stage->grain;
+      inputs_[i] = {&cuttable(pipeline, stage_of(pipeline, *sources[i]), ~AxisSet{0}), false};
+    if (inputs_[0].stage->must_store == nullptr) grain = inputs_[0].stage->grain;
     if (axis_ + 1 == sizes.size() && axis_ != 0) grain.want(axis_ - 1, lines_in_lanes);
     indivisible = axis_bit(axis_);
     must_store = "each running value needs all before it";
@@ -66,7 +66,7 @@ class ScanStage final : public Stage {
  private:
   static constexpr Index tile_elements = 8192;
   static constexpr Index most_state_bytes = Index{64} << 10U;
-  static constexpr Index fewest_in_lanes = 4;
+  static constexpr Index fewest_in_lanes = 8;
   /// Enough vectors to hide the wait of each step for the one before.
   static constexpr Index lines_in_lanes = 32;
 

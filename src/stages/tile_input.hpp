@@ -3,11 +3,19 @@
 // For the stages that run loops of their own on tiles of their inputs.
 
 #include "run/worker.hpp"
+#include "stages/build.hpp"
 
 namespace pleat::detail {
 
 /// A line of more bytes than this is stored, as a tile would hold too few of them.
 inline constexpr Index longest_pulled_line = Index{32} << 10U;
+
+/// For a reader whose tiles cut `axes`: `input`, stored if each cut would repeat costly work.
+inline const Stage& cuttable(Pipeline& pipeline, const Stage& input, AxisSet axes) {
+  if (!input.holds_costly || (input.grain.whole & axes) == 0) return input;
+  return stored_stage(pipeline, pipeline.source(input, input.sizes),
+                      "its reader cuts across its lines");
+}
 
 /// Where the values of `region` lie already; or else `room`, where they are computed.
 inline Placement find_or_fill(Worker& worker, const Stage& stage, const Region& region,

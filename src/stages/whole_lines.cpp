@@ -32,6 +32,8 @@ class LineStage final : public Stage {
         footprint(0, one).volume() > longest_pulled_line / input.element_bytes) {
       input_.stage = &stored_stage(pipeline, pipeline.source(input, input.sizes),
                                    "a line of it is too long for a tile");
+    } else if (windows_ == nullptr) {
+      input_.stage = &cuttable(pipeline, input, ~axes_);
     }
     if (sizes[axis_] > longest_pulled_line / element_bytes)
       must_store = "a line of it is too long for a tile";
@@ -40,23 +42,28 @@ class LineStage final : public Stage {
     reads = static_cast<double>(length_) / static_cast<double>(sizes[axis_]);
     set_inputs({&input_, 1});
     const bool slides = choose_grain();
+    const Index an_element =
+        slides ? routine_.sliding_workspace_an_element : routine_.workspace_an_element;
+    workspace_bytes_ = LineTile::least_workspace +
+                       round_up(std::max(length_, sizes[axis_]) * an_element, cache_line);
+    lane_by_lane = routine_.lane_by_lane;
     // Lines that overlap share most of their work.
     cost = routine_.cost * (slides ? std::min(reads, 32.0) : reads);
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     if (worker.in_memory(*input_.stage)) return fill_tile(worker, region, to);
-    const Region starts = region.with(axis_, 0, 1);
-    const Index room = buffer_bytes() / input_.stage->element_bytes;
-    Axes tile = choose_tile(
-        {starts.extents(), starts.rank, grain, to.stride, room}, [&](const Axes& extent) {
-          const Region lines = whole_lines({region.rank, {}, extent});
-          return (windows_ == nullptr ? lines.volume()
-                                      : windows_->volume(lines.extent, lines.rank)) <= room;
-        });
-    tile[axis_] = region.extent[axis_];
-    worker.for_each(region, Tiles(region, tile),
-                    [&](const Region& part) { fill_tile(worker, part, to.of(part, region)); });
+    const std::optional<Region> inner = interior(worker, region, to);
+    if (!inner) return fill_by_tiles(worker, region, to);
+    fill_tile(worker, *inner, to.of(*inner, region));
+    Region rest = region;
+    for (std::size_t axis = 0; axis != region.rank; ++axis) {
+      for (const Region& rim : {rest.with(axis, rest.origin[axis], inner->origin[axis]),
+                                rest.with(axis, inner->end(axis), rest.end(axis))}) {
+        if (!rim.empty()) fill_by_tiles(worker, rim, to.of(rim, region));
+      }
+      rest.set(axis, inner->origin[axis], inner->end(axis));
+    }
   }
 
   Region footprint(std::size_t /*input*/, const Region& region) const override {
@@ -64,7 +71,7 @@ class LineStage final : public Stage {
   }
 
   Index scratch_bytes(Index /*capacity*/) const override {
-    return buffer_bytes() + LineTile::scratch_bytes;
+    return buffer_bytes() + workspace_bytes_;
   }
 
  private:
@@ -100,7 +107,7 @@ class LineStage final : public Stage {
                                        : Placement::dense(0, Region::whole(input.sizes), 1),
                                    all)
                        .stride;
-    if (windows_ == nullptr) grain = input.grain;
+    if (windows_ == nullptr && input.must_store == nullptr) grain = input.grain;
     bool slides = false;
     for (std::size_t tap = 0; tap != all.rank; ++tap) {
       if (!contains(axes_, tap)) continue;
@@ -119,6 +126,43 @@ class LineStage final : public Stage {
     return slides;
   }
 
+  /// The windows of a large `region` that reach no border, if they can be read in place. The rims
+  /// stay wide enough for vectors.
+  std::optional<Region> interior(const Worker& worker, const Region& region,
+                                 const Placement& to) const {
+    if (windows_ == nullptr || worker.describing() ||
+        footprint(0, region).volume() <= buffer_bytes() / input_.stage->element_bytes)
+      return std::nullopt;
+    const Region one = footprint(0, {region.rank, {}, filled<max_axes>(1)});
+    const Extents window = one.extents();
+    Region inner = region;
+    for (std::size_t read = 0; read != window.size(); ++read) {
+      for (std::size_t axis = 0; axis != region.rank && window[read] != 1; ++axis) {
+        if (contains(axes_, axis) || windows_->forms[read].step[axis] == 0) continue;
+        const Index rim = std::max(
+            window[read], to.stride[axis] == element_bytes ? cache_line / element_bytes : 0);
+        inner.set(axis, std::max(inner.origin[axis], rim),
+                  std::min(inner.end(axis), sizes[axis] - rim));
+      }
+    }
+    if (inner.empty() || !worker.find(*input_.stage, footprint(0, inner))) return std::nullopt;
+    return inner;
+  }
+
+  void fill_by_tiles(Worker& worker, const Region& region, const Placement& to) const {
+    const Region starts = region.with(axis_, 0, 1);
+    const Index room = buffer_bytes() / input_.stage->element_bytes;
+    Axes tile = choose_tile(
+        {starts.extents(), starts.rank, grain, to.stride, room}, [&](const Axes& extent) {
+          const Region lines = whole_lines({region.rank, {}, extent});
+          return (windows_ == nullptr ? lines.volume()
+                                      : windows_->volume(lines.extent, lines.rank)) <= room;
+        });
+    tile[axis_] = region.extent[axis_];
+    worker.for_each(region, Tiles(region, tile),
+                    [&](const Region& part) { fill_tile(worker, part, to.of(part, region)); });
+  }
+
   void fill_tile(Worker& worker, const Region& region, const Placement& to) const {
     const Placement from =
         through_windows(find_or_fill(worker, *input_.stage, footprint(0, region), worker.scratch()),
@@ -129,7 +173,7 @@ class LineStage final : public Stage {
 
   void run(const Region& region, const Placement& to, const Placement& from,
            Address workspace) const {
-    LineTile tile(workspace);
+    LineTile tile({pointer_to(workspace), static_cast<std::size_t>(workspace_bytes_)});
     tile.lines.arrays = 2;
     tile.lines.data = {from.data, to.data};
     tile.lines.element_bytes = {lines_.element_bytes, element_bytes};
@@ -157,6 +201,7 @@ class LineStage final : public Stage {
   const Feed* windows_;
   Input input_;
   Index length_;
+  Index workspace_bytes_;
 };
 
 }  // namespace

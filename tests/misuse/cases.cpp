@@ -96,5 +96,11 @@ void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<
   constant.transpose(0, 1) = constant;
 #elif CASE == 64  // => view of const elements
   constant = a + 1;
+#elif CASE == 65  // => quantile needs floating
+  pl::quantile(pl::cast<int>(a), 0.5);
+#elif CASE == 66  // => have no order
+  pl::sort(pl::complex(a, a));
+#elif CASE == 67  // => map_lines has no gradient
+  pl::grad([](const auto& x) { return pl::map_lines([](auto, auto) {}, x, 0).sum(); }, a);
 #endif
 }

@@ -9,7 +9,7 @@ url = file://$work/origin
 revision = main
 
 [provide]
-dependency_names = pleat, pleat-npz, pleat-safetensors
+dependency_names = pleat, pleat-fft, pleat-npz, pleat-safetensors
 END
 options=(--buildtype=plain --force-fallback-for=pleat)
 # Static is the default.

@@ -17,7 +17,7 @@ std::vector<Matrix> samples(const pl::View<const float, 2>& x) {
           x.sum(0, pl::keepdim),
           softmax(x, -1),
           x.cumsum(1),
-          pl::lfilter({1, 2}, {1}, pl::cummax(x, 0), 1) + 1,
+          pl::lfilter({1, 2}, {1, -1}, pl::cummax(x, 0), 1) + 1,
           pl::sort(x, 1) + 1,
           pl::median(pl::windows(x, {.kernel = 3, .padding = 1}), {2, 3}) + 1,
           x.transpose(0, 1).reshape(x.sizes()) + 1,

@@ -17,6 +17,6 @@ if(pleat_FOUND)
   message(FATAL_ERROR "pleat claims a part that it does not have")
 endif()
 
-find_package(pleat REQUIRED COMPONENTS npz safetensors)
+find_package(pleat REQUIRED COMPONENTS fft npz safetensors)
 add_executable(parts parts.cpp)
-target_link_libraries(parts PRIVATE pleat::npz pleat::safetensors)
+target_link_libraries(parts PRIVATE pleat::fft pleat::npz pleat::safetensors)

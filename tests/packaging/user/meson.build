@@ -2,7 +2,10 @@ project('user', 'cpp', default_options: ['warning_level=3', 'werror=true'])
 add_project_arguments('-Wconversion', language: 'cpp')
 executable('user', 'main.cpp', dependencies: dependency('pleat'))
 
-parts = [dependency('pleat-npz', required: false), dependency('pleat-safetensors', required: false)]
+parts = []
+foreach name : ['fft', 'npz', 'safetensors']
+  parts += dependency('pleat-' + name, required: false)
+endforeach
 if parts[0].found()
   executable('parts', 'parts.cpp', dependencies: parts)
 endif

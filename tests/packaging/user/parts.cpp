@@ -1,6 +1,7 @@
 // A user's program that links the optional parts.
 
 #include <iostream>
+#include <pleat/fft.hpp>
 #include <pleat/interop/npz.hpp>
 #include <pleat/interop/safetensors.hpp>
 
@@ -8,7 +9,8 @@ namespace pl = pleat;
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception fails the test.
 int main() {
-  pl::save_npz("a.npz", {{"a", pl::arange<int>(3)}}, pl::compressed);
+  const auto there_and_back = abs(round(pl::irfft(pl::rfft(pl::arange<float>(3)), 3)));
+  pl::save_npz("a.npz", {{"a", pl::cast<int>(there_and_back)}}, pl::compressed);
   pl::save_safetensors("a.safetensors", {{"a", pl::load_npz("a.npz")["a"]}});
   std::cout << pl::load_safetensors("a.safetensors")["a"].as<float, 1>() << '\n';
 }

@@ -10,4 +10,4 @@ target_link_libraries(user PRIVATE pleat::pleat)
 target_compile_options(user PRIVATE $<$<CONFIG:Debug>:-Og>)
 
 add_executable(parts parts.cpp)
-target_link_libraries(parts PRIVATE pleat::npz pleat::safetensors)
+target_link_libraries(parts PRIVATE pleat::fft pleat::npz pleat::safetensors)
