@@ -29,6 +29,8 @@ function(pleat_add_library target alias)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
   target_include_directories(${target} PRIVATE src)
+  # The project's own flags reach these targets too.
+  target_compile_options(${target} PRIVATE -fno-fast-math)
   if(PLEAT_ALWAYS_OPTIMIZE)
     target_compile_options(${target} PRIVATE $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O2>)
   endif()

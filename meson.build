@@ -10,6 +10,10 @@ cpp = meson.get_compiler('cpp')
 highway = dependency('libhwy', version: '>=1.0.3', include_type: 'system')
 hana = dependency('boost', version: '>=1.74', include_type: 'system')
 
+if highway.type_name() != 'internal' and not cpp.has_header('hwy/contrib/math/math-inl.h', dependencies: highway)
+  error('pleat needs Highway\'s contrib/ headers; build Highway with -DHWY_ENABLE_CONTRIB=ON')
+endif
+
 # Meson's own dependency misses an OpenMP that is newer than Meson, as Clang 19's is than Meson 1.0.
 openmp_probe = '#include <omp.h>\nint main() { return omp_get_max_threads(); }'
 if get_option('openmp').allowed() and cpp.links(openmp_probe, args: '-fopenmp', name: 'OpenMP')
@@ -27,8 +31,10 @@ endif
 public_defines = get_option('static_dispatch') ? ['-DPLEAT_STATIC_DISPATCH'] : []
 public_args = public_defines
 # A project that names no standard, or an older one, gets C++20 for the files that use pleat.
+# A plain -std would reach a target's C files too, and lower its own standard. GCC's specs do neither.
 if not get_option('cpp_std').contains('++2')
-  public_args += '-std=c++20'
+  has_specs = meson.is_subproject() and cpp.get_id() == 'gcc'
+  public_args += has_specs ? '-specs=' + meson.current_source_dir() / 'packaging/cpp20.specs' : '-std=c++20'
 endif
 public_includes = include_directories('include')
 
@@ -41,13 +47,16 @@ compatible_version = version_parts[0] == '0' ? '0.' + version_parts[1] : version
 # Planning clears and copies many small tables, for which GCC's `rep stos` is slow to start.
 tuning_args = cpp.get_supported_arguments('-mstringop-strategy=libcall')
 
+# A parent project's flags reach a subproject too.
+strict_args = ['-fno-fast-math']
+
 # A debug build of a program has no use for slow loops inside pleat.
 is_debug = get_option('optimization') in ['0', 'g']
 optimize = meson.is_subproject() and is_debug and get_option('always_optimize')
 
 library_settings = {
   'include_directories': [public_includes, pleat_private_includes],
-  'cpp_args': public_args + tuning_args,
+  'cpp_args': public_args + tuning_args + strict_args,
   'override_options': pleat_unity + (optimize ? ['optimization=2'] : []),
   'version': meson.project_version(),
   'soversion': compatible_version,

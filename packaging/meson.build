@@ -10,13 +10,13 @@ openmp_link_args = openmp.found() ? ['-fopenmp'] : []
 vqsort_modules = vqsort.found() ? ['libhwy-contrib'] : []
 
 # The library is named by hand: from its target, Meson would copy -fopenmp to the compiler's flags.
-# No -std is given, as it would override a later standard.
+# Boost has no .pc file, so its flags are copied. No -std is given, as it would override a later standard.
 import('pkgconfig').generate(
   name: 'pleat',
   description: 'Lazy tensor expressions that fuse into vectorized loops (C++20)',
   requires: ['libhwy >= 1.0.3'] + (has_shared ? [] : vqsort_modules),
   requires_private: has_shared ? vqsort_modules : [],
-  libraries: ['-L${libdir}', '-lpleat'] + (has_shared ? [] : openmp_link_args),
+  libraries: ['-L${libdir}', '-lpleat', hana.as_system('non-system')] + (has_shared ? [] : openmp_link_args),
   libraries_private: has_shared ? openmp_link_args : [],
   extra_cflags: public_defines,
   variables: {'gdb_printers': '${prefix}' / get_option('datadir') / 'pleat' / 'pleat_gdb.py'},

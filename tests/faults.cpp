@@ -15,7 +15,8 @@ namespace {
 #ifdef PLEAT_ASAN
 constexpr std::size_t stack_bytes = std::size_t{2} << 20U;
 #else
-constexpr std::size_t stack_bytes = std::size_t{512} << 10U;
+/// What musl gives a thread.
+constexpr std::size_t stack_bytes = std::size_t{128} << 10U;
 #endif
 
 void on_small_stack(std::function<void()> body) {
@@ -110,6 +111,8 @@ BOOST_AUTO_TEST_CASE(the_largest_frames_fit_a_small_stack) {
       [&](const Matrix& x) { return pl::matmul(shift, x); },
       [](const Matrix& x) { return pl::pad(x, 1, 47, 0).unfold(1, 48, 1).amax(2); },
       [](const Matrix& x) { return x.unsqueeze(0).expand({2, 8, 64}).argmax(0) + 1; },
+      [](const Matrix& x) { return pl::pad(x, 1, 47, 0).unfold(1, 48, 1).argmax(2) + 1; },
+      [](const Matrix& x) { return x.unsqueeze(0).expand({2, 8, 64}).var(0) + x; },
       [](const Matrix& x) { return pl::roll(x, 1, 1); }};
   for (const auto& step : steps) {
     Tensor expected = seq(8, 64);
@@ -121,6 +124,20 @@ BOOST_AUTO_TEST_CASE(the_largest_frames_fit_a_small_stack) {
     Tensor<float, 2> result;
     on_small_stack([&] { result = chain; });
     BOOST_TEST(agree(result, expected));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(each_kind_of_stage_fits_a_small_stack) {
+  const Threads two(2);
+  for (const Matrix& e : samples(Random(4).reals(Shape<2>{400, 801}))) {
+    Tensor<float, 2> result;
+    Tensor<float, 2> replayed(e.sizes());
+    on_small_stack([&] {
+      result = e;
+      pl::prepare(replayed, e)();
+    });
+    BOOST_TEST(agree(result, e));
+    BOOST_TEST(agree(replayed, e));
   }
 }
 

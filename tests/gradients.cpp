@@ -110,6 +110,21 @@ BOOST_AUTO_TEST_CASE(second_derivatives_of_a_product_see_its_zeros) {
   BOOST_TEST(holds(pl::grad(product, huge), {1, 4}, {0, 0, 0, HUGE_VAL}));
 }
 
+BOOST_AUTO_TEST_CASE(powers_of_zero_have_finite_derivatives) {
+  const auto zeros = pl::full<double>({4}, 0);
+  const pl::Tensor<double, 1> exponents({4}, std::array{0, 1, 2, 3});
+  const auto infinite = pl::full<double>({4}, std::numeric_limits<double>::infinity());
+  const auto second = [&](auto f) {
+    return pl::grad([&](const auto& x) { return pl::vjp(f, zeros + 1, x).sum(); }, zeros);
+  };
+  const auto flat = [](const auto& x) { return pow(x, 0); };
+  const auto each = [&](const auto& x) { return pow(x, exponents); };
+  BOOST_TEST(holds(second(flat), {0, 0, 0, 0}));
+  BOOST_TEST(holds(second(each), {0, 0, 2, 0}));
+  BOOST_TEST(holds(pl::vjp(flat, infinite, zeros), {0, 0, 0, 0}));
+  BOOST_TEST(pl::vjp(each, infinite, zeros)(0) == 0);
+}
+
 BOOST_AUTO_TEST_CASE(an_inner_function_may_capture_an_outer_input) {
   const auto point = reals({4});
   check_gradient(

@@ -124,3 +124,22 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(nan_propagates_through_every_choice, T, Reals) {
     }
   });
 }
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(odd_functions_keep_the_sign_of_zero, T, Reals) {
+  const pl::Tensor<T, 1> zeros({2}, std::array{-0.0, 0.0});
+  const auto keeps_signs = [](const pl::Tensor<T, 1>& y) {
+    return y(0) == 0 && y(1) == 0 && std::signbit(y(0)) && !std::signbit(y(1));
+  };
+  on_every_target([&] {
+    BOOST_TEST(keeps_signs(sin(zeros)));
+    BOOST_TEST(keeps_signs(tanh(zeros)));
+    BOOST_TEST(keeps_signs(erf(zeros)));
+    BOOST_TEST(keeps_signs(sqrt(zeros)));
+    BOOST_TEST(keeps_signs(floor(zeros)));
+    BOOST_TEST(keeps_signs(ceil(zeros)));
+    BOOST_TEST(keeps_signs(round(zeros)));
+    BOOST_TEST(keeps_signs(ceil(pl::Tensor<T, 1>({2}, std::array{-0.25, 0.0}))));
+    BOOST_TEST(keeps_signs(round(pl::Tensor<T, 1>({2}, std::array{-0.25, 0.25}))));
+    BOOST_TEST(keeps_signs(pow(zeros, pl::Tensor<T, 1>({2}, std::array{5, 5}))));
+  });
+}

@@ -52,6 +52,7 @@ test_sources = files(
   'promises.cpp',
   'scalars.cpp',
   'scans.cpp',
+  'statistics.cpp',
   'whole_programs.cpp',
   'oracle/inexact_types.cpp',
   'oracle/integer_types.cpp',

@@ -40,10 +40,19 @@ part_nehalem() {
   qemu-x86_64 -cpu Nehalem "$build/tests/pleat-core-tests" --report_level=short
 }
 
-part_aarch64() {
+need_aarch64() {
   local libraries=/usr/lib/aarch64-linux-gnu
   [[ -e $libraries/libhwy.so ]] || as_root dpkg --add-architecture arm64
   configure qemu-user:qemu-aarch64 g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ libhwy-dev:arm64:$libraries/libhwy.so \
     libboost-test1.74-dev:arm64:$libraries/libboost_unit_test_framework.so
+}
+
+part_aarch64() {
+  need_aarch64
   EMULATOR=qemu-aarch64 run_core aarch64 --cross-file "$root/tests/aarch64.ini"
+}
+
+part_sve() {
+  need_aarch64
+  EMULATOR='qemu-aarch64 -cpu max' run_core sve --cross-file "$root/tests/aarch64.ini" -Dcpp_args=-mcpu=neoverse-v1
 }

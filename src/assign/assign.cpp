@@ -8,6 +8,7 @@
 #include "loops/overlap.hpp"
 #include "run/execute.hpp"
 #include "stages/lower.hpp"
+#include "support/block_pool.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -15,11 +16,15 @@ namespace {
 /// Up to here one thread does all the work, so there is nothing to schedule.
 constexpr Index most_unscheduled = Index{1} << 17U;
 
-/// Not inlined, so that a small assignment does not pay for its frame.
-[[gnu::noinline]] void with_pipeline(FunctionRef<void(Pipeline&)> use) {
-  // Enough for most small expressions, which then take nothing from the heap.
-  alignas(cache_line) std::array<std::byte, Index{48} << 10U> buffer;
-  Pipeline pipeline(buffer);
+/// Enough for most small expressions, which then take nothing from the heap. It is too much for the
+/// stack, of which a thread may have only 128 KiB.
+constexpr std::size_t first_arena_bytes = std::size_t{48} << 10U;
+constinit BlockPool<first_arena_bytes, 64> first_arenas;
+
+void with_pipeline(FunctionRef<void(Pipeline&)> use) {
+  const auto release = [](void* memory) { first_arenas.release(memory); };
+  const std::unique_ptr<void, decltype(release)> memory(first_arenas.take(first_arena_bytes));
+  Pipeline pipeline({static_cast<std::byte*>(memory.get()), first_arena_bytes});
   use(pipeline);
 }
 

@@ -112,10 +112,10 @@ Handle through_summary(const Handle& y, const Handle& g) {
   const double count = static_cast<double>(volume(x->sizes)) / static_cast<double>(volume(kept));
   if (statistic == Statistic::mean)
     return nodes::broadcast(divide(each, number(g, count)), x->sizes);
-  // The second mean takes out the rounding of the first.
+  // The second mean takes out the rounding of the first. It divides first, so no sum overflows.
   const Handle rough =
       subtract(x, nodes::summarize(gradient_name, x, Statistic::mean, y->axes, kept));
-  const Handle deviations = subtract(rough, divide(summed_to(rough, kept), number(g, count)));
+  const Handle deviations = subtract(rough, summed_to(multiply(rough, number(g, 1 / count)), kept));
   const double freedom = std::max(count - std::bit_cast<double>(choice.correction), 0.0);
   if (statistic == Statistic::variance)
     return multiply(deviations, divide(each, number(g, freedom / 2)));

@@ -9,39 +9,65 @@
 
 namespace pleat::detail {
 
+/// Values whose squares would leave the range of `double` are scaled first, by a power of two.
+struct MomentRange {
+  static constexpr double up = 0x1p600;
+  static constexpr double down = 0x1p-600;
+  /// Sums are too large if either the shift or their squares pass these, and too small if both do.
+  static constexpr double most_shift = 0x1p450;
+  static constexpr double most_squares = 0x1p900;
+  static constexpr double least_shift = 0x1p-400;
+  static constexpr double least_squares = 0x1p-800;
+};
+
 /// The mean is `shift + offset`. The shift is near the values, so the offset loses no digits.
 struct Moments {
-  double count = 0;
+  Index count : 62 = 0;
+  /// The values were scaled down if this is 1, and up if it is -1.
+  Index range : 2 = 0;
   double shift = 0;
   double offset = 0;
   /// Of the deviations from the mean.
   double squares = 0;
 
-  /// From the sums of `x - shift` and of its square.
-  static Moments of_sums(double count, double shift, double sum, double squares) {
-    const double offset = sum / count;
+  /// From the sums of `x * scale - shift` and of its square.
+  static Moments of_sums(Index count, double scale, double shift, double sum, double squares) {
+    const double offset = sum / static_cast<double>(count);
     const double centred = squares - sum * offset;
-    return {count, shift, offset, centred < 0 ? 0 : centred};
+    return {count, scale < 1 ? 1 : scale > 1 ? -1 : 0, shift, offset, centred < 0 ? 0 : centred};
   }
 
-  void merge(const Moments& other) {
+  /// What the values were divided by.
+  double unit() const { return range == 0 ? 1 : range > 0 ? MomentRange::up : MomentRange::down; }
+
+  Moments times(double factor) const {
+    return {count, range, shift * factor, offset * factor, squares * factor * factor};
+  }
+
+  void merge(Moments other) {
     if (count == 0) {
       *this = other;
       return;
     }
+    if (range != other.range) {
+      if (range < other.range) std::swap(*this, other);
+      other = other.times(other.unit() / unit());
+    }
     const double apart = (other.shift - shift) + (other.offset - offset);
-    const double step = apart * (other.count / (count + other.count));
-    squares += other.squares + apart * step * count;
+    const double step =
+        apart * (static_cast<double>(other.count) / static_cast<double>(count + other.count));
+    squares += other.squares + apart * step * static_cast<double>(count);
     offset += step;
     count += other.count;
   }
 
   template <class T>
   T result(const Summary& summary) const {
-    if (summary.statistic == Statistic::mean) return static_cast<T>(shift + offset);
+    if (summary.statistic == Statistic::mean) return static_cast<T>((shift + offset) * unit());
     const double variance = squares / summary.freedom;
-    return static_cast<T>(summary.statistic == Statistic::variance ? variance
-                                                                   : std::sqrt(variance));
+    return static_cast<T>(
+        (summary.statistic == Statistic::variance ? variance * unit() : std::sqrt(variance)) *
+        unit());
   }
 };
 

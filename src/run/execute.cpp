@@ -65,7 +65,7 @@ void execute(Pipeline& pipeline, const Schedule& schedule, Tape* tape) {
     threads = std::max(threads, static_cast<std::size_t>(pass.threads));
     bytes = std::max(bytes, static_cast<std::size_t>(pass.buffer_bytes + pass.stack_bytes));
   }
-  // The arena is on the stack at first, and doubles after any large request.
+  // The arena starts without the heap, and doubles after any large request.
   const std::byte* const scratch =
       threads * bytes <= most_scratch_in_arena
           ? static_cast<std::byte*>(pipeline.allocate(threads * bytes, cache_line))

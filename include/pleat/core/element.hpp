@@ -58,6 +58,10 @@ using SignedOfSize = std::conditional_t<
 template <std::size_t Bytes>
 using UnsignedOfSize = std::make_unsigned_t<SignedOfSize<Bytes>>;
 
+/// From its bits, as Clang warns of `std::numeric_limits`' own under -ffast-math.
+template <class T>
+inline constexpr T infinity_of = static_cast<T>(std::bit_cast<float>(0x7F800000U));
+
 /// Converts one value by the rules of `cast`: integers wrap, and floats saturate with NaN as 0.
 template <Element To, Element From>
 constexpr To convert_value(From value) {

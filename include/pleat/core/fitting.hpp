@@ -66,8 +66,7 @@ constexpr To fitted(const char* operation, From value, Fit harmless = Fit::withi
     const Fit fit = fit_of<To>(value);
     if (fit == Fit::within) return convert_value<To>(value);
     if (fit != harmless) refuse_scalar(operation, value, name_of_real<To>());
-    constexpr double infinity = std::numeric_limits<double>::infinity();
-    return convert_value<To>(fit == Fit::below ? -infinity : infinity);
+    return convert_value<To>(fit == Fit::below ? -infinity_of<double> : infinity_of<double>);
   }
 }
 

@@ -101,8 +101,21 @@ struct Seam {
   std::size_t inner;
 };
 
+using LoopTable = std::array<Loops, level_count>;
+
+/// The linker keeps one file's copy of a kernel. If that file has -ffast-math, it prefers the loops
+/// of any that does not.
+struct LoopsByLevel {
+  const LoopTable* strict = nullptr;
+  const LoopTable* lax = nullptr;
+
+  const Loops& operator[](std::size_t level) const {
+    return (strict != nullptr ? *strict : *lax)[level];
+  }
+};
+
 struct Kernel {
-  std::array<Loops, level_count> loops;
+  LoopsByLevel loops;
   Index result_bytes = 0;
   /// The name of a function that runs lane by lane, if there is one.
   const char* scalar_function = nullptr;

@@ -5,6 +5,12 @@ namespace pleat::detail::PLEAT_TARGET {
 template <class D>
 using Vec = hn::Vec<D>;
 
+/// Highway's portable rounding loses the sign of a zero.
+template <class V>
+HWY_INLINE V signed_like(V whole, V source) {
+  return is_avx ? whole : hn::CopySign(whole, source);
+}
+
 // clang-format off
 template <class D> HWY_INLINE Vec<D> compute(fn::Add,      D, Vec<D> a, Vec<D> b) { return hn::Add(a, b); }
 template <class D> HWY_INLINE Vec<D> compute(fn::Subtract, D, Vec<D> a, Vec<D> b) { return hn::Sub(a, b); }
@@ -16,8 +22,8 @@ template <class D> HWY_INLINE Vec<D> compute(fn::Xor,      D, Vec<D> a, Vec<D> b
 
 template <class D> HWY_INLINE Vec<D> compute(fn::Not,    D, Vec<D> a) { return hn::Not(a); }
 template <class D> HWY_INLINE Vec<D> compute(fn::Square, D, Vec<D> a) { return hn::Mul(a, a); }
-template <class D> HWY_INLINE Vec<D> compute(fn::Floor,  D, Vec<D> a) { return hn::Floor(a); }
-template <class D> HWY_INLINE Vec<D> compute(fn::Ceil,   D, Vec<D> a) { return hn::Ceil(a); }
+template <class D> HWY_INLINE Vec<D> compute(fn::Floor,  D, Vec<D> a) { return signed_like(hn::Floor(a), a); }
+template <class D> HWY_INLINE Vec<D> compute(fn::Ceil,   D, Vec<D> a) { return signed_like(hn::Ceil(a), a); }
 template <class D> HWY_INLINE Vec<D> compute(fn::Round,  D, Vec<D> a) { return hn::Round(a); }
 
 template <class D> HWY_INLINE auto compute(fn::IsNan,    D d, Vec<D> a)           { return truth(d, hn::IsNaN(a)); }

@@ -2,8 +2,9 @@
 
 namespace pleat::detail::PLEAT_TARGET {
 
-// Elsewhere Highway adds features, such as NEON's crypto, that ordinary callers lack.
-#if HWY_ARCH_X86
+// Elsewhere Highway adds features, such as NEON's crypto, that ordinary callers lack. GCC would
+// give inlined code the caller's -ffast-math.
+#if HWY_ARCH_X86 && !(PLEAT_LAX_MATHS && HWY_COMPILER_GCC_ACTUAL)
 #define PLEAT_ENTRY HWY_INLINE
 #else
 #define PLEAT_ENTRY inline

@@ -5,29 +5,38 @@
 
 #if PLEAT_DYNAMIC_DISPATCH
 
-#pragma push_macro("HWY_TARGET")
+#include <pleat/kernel/begin_passes.inl>
 
 #undef HWY_TARGET
 #define HWY_TARGET PLEAT_BASELINE_TARGET
-#define PLEAT_TARGET baseline
+#define PLEAT_TARGET PLEAT_NAMESPACE_OF(baseline)
 #include <pleat/kernel/one_target.inl>
 
 #undef HWY_TARGET
 #define HWY_TARGET HWY_AVX2
-#define PLEAT_TARGET avx2
+#define PLEAT_TARGET PLEAT_NAMESPACE_OF(avx2)
 #include <pleat/kernel/one_target.inl>
 
 #undef HWY_TARGET
 #define HWY_TARGET HWY_AVX3
-#define PLEAT_TARGET avx512
+#define PLEAT_TARGET PLEAT_NAMESPACE_OF(avx512)
 #include <pleat/kernel/one_target.inl>
+// Must come last.
+#include <pleat/kernel/end_passes.inl>
 
-#pragma pop_macro("HWY_TARGET")
-#include <pleat/kernel/set_target_macros.inl>
+#elif defined(PLEAT_BASELINE_TARGET)
+
+#include <pleat/kernel/begin_passes.inl>
+#undef HWY_TARGET
+#define HWY_TARGET PLEAT_BASELINE_TARGET
+#define PLEAT_TARGET PLEAT_NAMESPACE_OF(fixed_target)
+#include <pleat/kernel/one_target.inl>
+// Must come last.
+#include <pleat/kernel/end_passes.inl>
 
 #else
 
-#define PLEAT_TARGET fixed_target
+#define PLEAT_TARGET PLEAT_NAMESPACE_OF(fixed_target)
 #include <pleat/kernel/one_target.inl>
 
 #endif

@@ -123,7 +123,7 @@ inline constexpr T identity_of = [] {
   } else if constexpr (std::same_as<Fn, fn::Multiply>) {
     return T(1);
   } else if constexpr (Limits::has_infinity) {
-    return std::same_as<Fn, fn::Maximum> ? -Limits::infinity() : Limits::infinity();
+    return std::same_as<Fn, fn::Maximum> ? -infinity_of<T> : infinity_of<T>;
   } else {
     return std::same_as<Fn, fn::Maximum> ? Limits::min() : Limits::max();
   }

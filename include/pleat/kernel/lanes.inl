@@ -41,10 +41,10 @@ inline constexpr bool is_avx = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
 /// Keeps a float from being fused into the next addition, so a value rounds alike in every kernel.
 template <class V>
 HWY_INLINE V rounded(V v) {
-#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86 && HWY_TARGET != HWY_EMU128 && \
-    (HWY_NATIVE_FMA || defined(__FMA__))
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_EMU128 && \
+    (HWY_NATIVE_FMA || defined(__FMA__) || (HWY_COMPILER_CLANG && PLEAT_LAX_MATHS))
   asm("" : "+x"(v.raw));
-#elif HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_EMU128
+#elif HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_EMU128
   asm("" : "+w"(v.raw));
 #endif
   return v;
@@ -93,7 +93,11 @@ HWY_NOINLINE V each_lane(D d, F function, V a, V b) {
   auto second = first;
   hn::StoreU(a, d, first.data());
   hn::StoreU(b, d, second.data());
-  for (std::size_t i = 0; i != first.size(); ++i) first[i] = function(first[i], second[i]);
+  for (std::size_t i = 0; i != first.size(); ++i) {
+    first[i] = function(first[i], second[i]);
+    // Keeps GCC from the C library's vector functions, which are less exact.
+    if constexpr (PLEAT_LAX_MATHS) asm volatile("" : : : "memory");
+  }
   return hn::LoadU(d, first.data());
 }
 
@@ -166,6 +170,17 @@ HWY_INLINE Register<T, D> load_uniform(D d, const std::byte* from) {
   return splat(d, value);
 }
 
+/// GCC 12 crashes where it folds a load of 8 bytes or fewer into a masked widening of integers.
+template <class D>
+HWY_INLINE hn::Vec<D> load_lanes(D d, const std::byte* from) {
+  auto v = hn::LoadU(d, reinterpret_cast<const hn::TFromD<D>*>(from));
+#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if constexpr (!float_lanes<D> && lane_count<D> * sizeof(hn::TFromD<D>) <= 8)
+    asm("" : "+v"(v.raw));
+#endif
+  return v;
+}
+
 template <class T, class D>
 HWY_INLINE Register<T, D> load(D /*d*/, const std::byte* from) {
   const Tag<T, D> d;
@@ -174,13 +189,13 @@ HWY_INLINE Register<T, D> load(D /*d*/, const std::byte* from) {
     hn::LoadInterleaved2(d, reinterpret_cast<const Lane<T, D>*>(from), v.real, v.imag);
     return v;
   } else if constexpr (sizeof(T) == sizeof(Lane<T, D>)) {
-    auto v = hn::LoadU(d, reinterpret_cast<const Lane<T, D>*>(from));
+    auto v = load_lanes(d, from);
     if constexpr (Boolean<T>) v = hn::Not(hn::VecFromMask(d, hn::Eq(v, hn::Zero(d))));
     return v;
   } else {
     using Stored =
         std::conditional_t<std::is_signed_v<T>, SignedOfSize<sizeof(T)>, UnsignedOfSize<sizeof(T)>>;
-    const auto stored = hn::LoadU(hn::Rebind<Stored, D>(), reinterpret_cast<const Stored*>(from));
+    const auto stored = load_lanes(hn::Rebind<Stored, D>(), from);
     if constexpr (ShortFloating<T>) {
       return decode<T>(d, stored);
     } else if constexpr (Boolean<T>) {

@@ -8,14 +8,23 @@ HWY_INLINE Vec<D> number(D d, double value) {
   return hn::Set(d, static_cast<hn::TFromD<D>>(value));
 }
 
+/// Under -ffast-math, Clang drops code in which it can see an infinity or a NaN.
+template <class D>
+HWY_INLINE Vec<D> special_number(D d, std::uint32_t of_float, std::uint64_t of_double) {
+  auto bits = static_cast<UnsignedOfSize<sizeof(hn::TFromD<D>)>>(
+      sizeof(hn::TFromD<D>) == 4 ? of_float : of_double);
+  if constexpr (PLEAT_LAX_MATHS) asm("" : "+r"(bits));
+  return hn::BitCast(d, hn::Set(hn::RebindToUnsigned<D>(), bits));
+}
+
 template <class D>
 HWY_INLINE Vec<D> infinity(D d) {
-  return number(d, std::numeric_limits<double>::infinity());
+  return special_number(d, 0x7F800000, 0x7FF0000000000000);
 }
 
 template <class D>
 HWY_INLINE Vec<D> not_a_number(D d) {
-  return number(d, std::numeric_limits<double>::quiet_NaN());
+  return special_number(d, 0x7FC00000, 0x7FF8000000000000);
 }
 
 /// Coefficients run from the highest power down.

@@ -5,6 +5,9 @@
 #include <cmath>
 #include <pleat/kernel/functions.hpp>
 
+// The program's flags do not reach what follows.
+#include <pleat/core/begin_strict.inl>
+
 namespace pleat::detail {
 
 struct DecodeHalf {
@@ -62,3 +65,5 @@ struct ScalarCode {
 };
 
 }  // namespace pleat::detail
+
+#include <pleat/core/end_strict.inl>

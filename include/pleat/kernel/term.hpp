@@ -82,6 +82,7 @@ struct Leaf {
   /// The widest lane, which sets the lane count of the whole kernel.
   static constexpr std::size_t lane_bytes = lane_bytes_of<T>;
   static constexpr bool uses_heap = false;
+  static constexpr bool has_user_code = false;
   static constexpr const char* scalar_function = nullptr;
 };
 
@@ -119,6 +120,7 @@ struct Apply {
   static constexpr std::size_t lane_bytes =
       highest<Arguments::lane_bytes..., lane_bytes_of<T>, lane_bytes_of_function<Fn, T>>;
   static constexpr bool uses_heap = (Arguments::uses_heap || ... || state_is_on_heap<Fn>);
+  static constexpr bool has_user_code = (Arguments::has_user_code || ... || fn::FromUser<Fn>);
   static constexpr const char* scalar_function = first_name(
       {Arguments::scalar_function...,
        (Fn::template vectorized<typename Arguments::value_type> ? nullptr : Fn::name)...});

@@ -88,14 +88,7 @@ struct Variance {
       const auto values = shared(as<T>(std::forward<E>(e)));
       return of_parts(of(pleat::real(values), plan), of(pleat::imag(values), plan));
     } else if constexpr (StaysSmall<E, Plan>) {
-      const double freedom = static_cast<double>(plan.reduced.count) - plan.correction;
-      const auto variance =
-          squared_deviations(as<T>(std::forward<E>(e)), plan) / (freedom > 0 ? freedom : 0.0);
-      if constexpr (Root) {
-        return pleat::cast<T>(pleat::sqrt(variance));
-      } else {
-        return pleat::cast<T>(variance);
-      }
+      return of_small(shared(as<T>(std::forward<E>(e))), plan);
     } else {
       using Sum = AccumulatorOf<T>;
       return pleat::cast<T>(summarized<Sum, TraceOf<E>, FormulaAs<Sum, std::remove_cvref_t<E>>>(
@@ -114,18 +107,47 @@ struct Variance {
   }
 
   template <class F, class Plan>
-  static auto squared_deviations(F formula, const Plan& plan) {
-    const auto values = shared(std::move(formula));
-    const auto deviations =
-        as<double>(values) -
-        reduced_by<fn::Add, true>(plan, as<double>(values)) / plan.reduced.count;
-    const auto squares = reduced_by<fn::Add>(plan, pleat::square(deviations));
+  static auto of_small(const F& values, const Plan& plan) {
     if constexpr (std::same_as<ValueOf<F>, double>) {
+      const auto deviations = deviations_of(values * scale_of<true>(values, plan), plan);
       // Takes out what the rounding of the mean has added.
-      return pleat::relu(squares -
-                         pleat::square(reduced_by<fn::Add>(plan, deviations)) / plan.reduced.count);
+      const auto result = from_squares(
+          reduced_by<fn::Add>(plan, pleat::square(deviations)) -
+              pleat::square(reduced_by<fn::Add>(plan, deviations)) / plan.reduced.count,
+          plan);
+      const auto scale = scale_of<false>(values, plan);
+      if constexpr (Root) {
+        return result / scale;
+      } else {
+        return result / scale / scale;
+      }
     } else {
-      return squares;
+      const auto squares = pleat::square(deviations_of(as<double>(values), plan));
+      return pleat::cast<ValueOf<F>>(from_squares(reduced_by<fn::Add>(plan, squares), plan));
+    }
+  }
+
+  /// A power of two that keeps the squares of `double`s in range.
+  template <bool Keeps, class F, class Plan>
+  static auto scale_of(const F& values, const Plan& plan) {
+    const auto top = reduced_by<fn::Maximum, Keeps>(plan, pleat::abs(values));
+    return pleat::where(top > 0x1p400, 0x1p-600, pleat::cast<double>(top < 0x1p-400) * 0x1p600 + 1);
+  }
+
+  template <class F, class Plan>
+  static auto deviations_of(const F& values, const Plan& plan) {
+    return values - reduced_by<fn::Add, true>(plan, values) / plan.reduced.count;
+  }
+
+  /// `relu` gives constant data a gradient of 0.
+  template <class F, class Plan>
+  static auto from_squares(const F& squares, const Plan& plan) {
+    const double freedom = static_cast<double>(plan.reduced.count) - plan.correction;
+    const auto variance = pleat::relu(squares) / (freedom > 0 ? freedom : 0.0);
+    if constexpr (Root) {
+      return pleat::sqrt(variance);
+    } else {
+      return variance;
     }
   }
 };
