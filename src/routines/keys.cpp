@@ -12,6 +12,25 @@
 #include <pleat/kernel/each_target.inl>
 
 namespace pleat::detail {
+namespace {
+
+constexpr Index most_counted = 40;
+
+/// Counts the keys that precede each. That takes more comparisons than a sort, but no branch on them.
+template <class Key>
+void sort_by_counting(Key* keys, Index count) {
+  std::array<Key, most_counted> copies;
+  Key* const given = copies.data();
+  std::copy_n(keys, count, given);
+  for (Index i = 0; i != count; ++i) {
+    Index place = 0;
+    for (Index j = 0; j != i; ++j) place += given[i] < given[j] ? 0 : 1;
+    for (Index j = i + 1; j != count; ++j) place += given[j] < given[i] ? 1 : 0;
+    keys[place] = given[i];
+  }
+}
+
+}  // namespace
 
 KeyCode::KeyCode(ElementType type, bool descending, bool merges_zeros)
     : has_one_zero(merges_zeros) {
@@ -41,7 +60,7 @@ template const KeyLoops<std::int64_t>& key_loops();
 template <class Key>
 void sort_keys(Key* keys, Index count) {
   // Either way below takes about half a microsecond to start.
-  if (count < 40) return std::sort(keys, keys + count);
+  if (count <= most_counted) return sort_by_counting(keys, count);
   if constexpr (sizeof(Key) == 1) {
     std::array<Index, 256> counts{};
     for (Index i = 0; i != count; ++i) ++counts.data()[keys[i] + 128];

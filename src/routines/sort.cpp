@@ -65,7 +65,7 @@ class Argsort final : public LineRoutine {
     const Index rows = ceil_div(length, columns);
     std::fill(keys + length, keys + rows * columns, std::numeric_limits<Key>::max());
     loops.least_of_columns(keys, rows, columns, least);
-    std::nth_element(least, least + count - 1, least + columns);
+    sort_keys(least, columns);
     return loops.find_at_most(keys, length, least[count - 1], places);
   }
 
