@@ -62,8 +62,8 @@ class SafetensorsFile final : public IndexedArchive<HeaderEntry> {
         entries.emplace_back(name, parse_entry(value, file_.member(name)));
       }
     }
-    std::ranges::stable_sort(entries, {}, [](const auto& each) {
-      return std::pair(each.second.begin, each.second.end);
+    std::ranges::sort(entries, {}, [](const auto& each) {
+      return std::tie(each.second.begin, each.second.end, each.first);
     });
     Index end = 0;
     for (auto& [name, entry] : entries) {
@@ -180,8 +180,9 @@ void write_safetensors(const std::filesystem::path& path, std::span<const NamedA
   std::vector<const NamedArray*> ordered;
   ordered.reserve(members.size());
   for (const NamedArray& member : members) ordered.push_back(&member);
-  std::ranges::stable_sort(ordered, std::greater{},
-                           [](const NamedArray* member) { return member->array.type.bytes; });
+  std::ranges::sort(ordered, {}, [](const NamedArray* member) {
+    return std::pair(-member->array.type.bytes, member);
+  });
   const std::string header = format_header(file, ordered, metadata);
   const auto length = std::bit_cast<LengthBytes>(static_cast<Index>(header.size()));
   file.write({length.data(), length.size()});

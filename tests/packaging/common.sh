@@ -44,7 +44,7 @@ expect_working() {
 expect_parts() {
   local output
   output=$("$2")
-  [[ $output == '[0, 1, 2]' ]] || fail "the optional parts by $1 printed: $output"
+  [[ $output == '[0, 1] has the spectrum [ 1, -1]' ]] || fail "the optional parts by $1 printed: $output"
   echo "$1, with the optional parts: works"
 }
 

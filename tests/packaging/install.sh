@@ -29,7 +29,7 @@ rm -rf origin dist build build-static "$source"
 flags() { PKG_CONFIG_PATH=$work/$1/lib/pkgconfig pkg-config "${@:2}" pleat; }
 [[ $(flags both --modversion) == "$version" ]] || fail "pleat.pc has another version than $version"
 [[ $(flags static --cflags) != *openmp* ]] || fail "pleat.pc turns on OpenMP in the user's code"
-[[ $(flags static --static --libs) != *@(zip|fftw)* ]] || fail "pleat.pc needs what only a part does"
+[[ $(flags static --static --libs) != *@(fftw|zip)* ]] || fail "pleat.pc needs what only a part does"
 parts=(pleat-fft pleat-npz pleat-safetensors)
 # shellcheck disable=SC2046
 {

@@ -3,8 +3,8 @@ add_project_arguments('-Wconversion', language: 'cpp')
 executable('user', 'main.cpp', dependencies: dependency('pleat'))
 
 parts = []
-foreach name : ['fft', 'npz', 'safetensors']
-  parts += dependency('pleat-' + name, required: false)
+foreach name : ['pleat-fft', 'pleat-npz', 'pleat-safetensors']
+  parts += dependency(name, required: false)
 endforeach
 if parts[0].found()
   executable('parts', 'parts.cpp', dependencies: parts)

@@ -9,8 +9,8 @@ namespace pl = pleat;
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception fails the test.
 int main() {
-  const auto there_and_back = abs(round(pl::irfft(pl::rfft(pl::arange<float>(3)), 3)));
-  pl::save_npz("a.npz", {{"a", pl::cast<int>(there_and_back)}}, pl::compressed);
+  pl::save_npz("a.npz", {{"a", pl::arange<int>(2)}}, pl::compressed);
   pl::save_safetensors("a.safetensors", {{"a", pl::load_npz("a.npz")["a"]}});
-  std::cout << pl::load_safetensors("a.safetensors")["a"].as<float, 1>() << '\n';
+  const auto a = pl::load_safetensors("a.safetensors")["a"].as<float, 1>();
+  std::cout << a << " has the spectrum " << real(pl::rfft(a)) << '\n';
 }
