@@ -23,6 +23,8 @@ JOBS = {
     "median_3_float": Job("order", 0.7),
     "median_5_float": Job("order", 0.7),
     "rolling_median": Job("order", 0.7),
+    "rolling_nanmean": Job("rowwise", 0.7),
+    "rolling_nanmean_double": Job("rowwise", 0.7),
     "sort_rows": Job("order", 0.9),
     "topk_rows": Job("order", 0.9),
     "log_mel": Job("signals", 1.2),

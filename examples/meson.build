@@ -2,7 +2,7 @@ if get_option('examples').disabled()
   subdir_done()
 endif
 
-foreach name : ['heat', 'local_attention', 'template_matching', 'tiled_inference', 'vit_patches']
+foreach name : ['digits', 'heat', 'local_attention', 'template_matching', 'tiled_inference', 'vit_patches']
   test(name, executable(name, name + '.cpp', dependencies: pleat_dep))
 endforeach
 

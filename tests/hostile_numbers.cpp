@@ -111,6 +111,22 @@ BOOST_AUTO_TEST_CASE(give_a_result_or_an_error, *boost::unit_test::timeout(120))
             pl::conv_transpose(x, pl::ones({4, 1, 2}), {.stride = a, .padding = b, .dilation = c}),
             1);
       },
+      [&](Index a, Index b, Index c) { return x(pl::Slice{a, b, c}, pl::Slice{b, c, a}); },
+      [&](Index a, Index b, Index c) { return memory(a, pl::newaxis, pl::Slice{b, {}, c}); },
+      [&](Index a, Index b, Index c) { return pl::pad(x, {a, b, c, 0}); },
+      [&](Index a, Index b, Index c) { return pl::pad(x, {a, b, 0, c}, pl::border::symmetric); },
+      [&](Index a, Index b, Index c) { return pl::tile(pl::repeat_interleave(x, a, 1), {b, c}); },
+      [&](Index a, Index b, Index c) {
+        return pl::rearrange<"(a b) (c d) -> (c a) (d b)">(x, {{"a", a}, {"b", b}, {"d", c}});
+      },
+      [&](Index a, Index b, Index c) { return pl::tril(pl::eye(a, b), c); },
+      [&](Index a, Index b, Index c) { return (pl::arange(a, b, c).unsqueeze(0) >= 0) * 1.0F; },
+      [&](Index a, Index b, Index c) { return (pl::randint(a, b, {1, c}, 0) >= a) * 1.0F; },
+      [&](Index a, Index b, Index c) { return pl::max_pool(x, window(a, b, c)); },
+      [&](Index a, Index b, Index c) {
+        return pl::avg_pool(x, pl::Window<1>{.kernel = a, .stride = b, .blocks = c});
+      },
+      [&](Index a, Index b, Index c) { return pl::nansum(pl::diff(x, a), {b, c}, pl::keepdim); },
       [&](Index a, Index b, Index c) { return x.transpose(a, b).flip(c); },
       [&](Index a, Index b, Index c) { return x.unsqueeze(a).movedim(b, c).amax(0); },
       [&](Index a, Index b, Index c) { return x.unsqueeze(0).permute({a, b, c}).squeeze(0); },

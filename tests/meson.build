@@ -46,6 +46,7 @@ test_sources = files(
   'arrays.cpp',
   'compositions.cpp',
   'conversions.cpp',
+  'everyday.cpp',
   'hostile_numbers.cpp',
   'known_extents.cpp',
   'order.cpp',
@@ -104,6 +105,18 @@ foreach name, sources : {'core': core_sources, 'thread': thread_sources}
     build_by_default: false,
   )
 endforeach
+
+# These take long to compile, so they are left to `./dev check everyday`.
+executable(
+  'pleat-everyday-tests',
+  'oracle/everyday.cpp',
+  'everyday_maths.cpp',
+  objects: suite.extract_objects(support_sources + program_sources + files('oracle/programs.cpp')),
+  cpp_args: pch_args,
+  override_options: ['optimization=' + suite_optimization],
+  dependencies: suite_dependencies,
+  build_by_default: false,
+)
 
 foreach name, args : {'highway_first': [], 'highway_last': ['-DPLEAT_FIRST']}
   program = executable(

@@ -35,6 +35,10 @@ def centred(seed: int, scale: float, *shape: int) -> np.ndarray:
     return (noise(seed, *shape) - np.float32(0.75)) * np.float32(scale)
 
 
+def with_gaps(x: np.ndarray) -> np.ndarray:
+    return np.where(x < np.float32(0.3), np.float32(np.nan), x)
+
+
 INPUTS: dict[str, Callable[[], list[np.ndarray]]] = {
     "unsharp": lambda: [noise(1, 3, 1536, 2560)],
     "harris": lambda: [noise(1, 1536, 2560)],
@@ -97,6 +101,8 @@ INPUTS: dict[str, Callable[[], list[np.ndarray]]] = {
     "median_3_float": lambda: [noise(1, 1080, 1920)],
     "median_5_float": lambda: [noise(1, 1080, 1920)],
     "rolling_median": lambda: [noise(1, 4, 1 << 18)],
+    "rolling_nanmean": lambda: [with_gaps(noise(1, 4, 1 << 18))],
+    "rolling_nanmean_double": lambda: [with_gaps(noise(1, 4, 1 << 18)).astype(np.float64)],
     "sort_rows": lambda: [noise(1, 1000, 1000)],
     "topk_rows": lambda: [noise(1, 1000, 1000)],
     "log_mel": lambda: [

@@ -10,6 +10,13 @@ void rolling_std(const Trial& trial) {
   trial.fused([&] { return x.unfold(1, 100, 1).stddev(-1); });
 }
 
+template <class T>
+void rolling_nanmean(const Trial& trial) {
+  const auto values = noise(1, 4, 1 << 18);
+  const pl::Tensor<T, 2> x = where(values < 0.3F, std::numeric_limits<float>::quiet_NaN(), values);
+  trial.fused([&] { return pl::nanmean(x.unfold(1, 200, 1), -1); });
+}
+
 void norm_gelu(const Trial& trial) {
   const I c = 768;
   const auto x = noise(1, 8192, c);
@@ -46,6 +53,8 @@ void softmax_causal(const Trial& trial) {
 
 std::vector<Row> rows() {
   return {{"rolling_std", rolling_std},
+          {"rolling_nanmean", rolling_nanmean<float>},
+          {"rolling_nanmean_double", rolling_nanmean<double>},
           {"norm_gelu", norm_gelu},
           {"cube", cube},
           {"softmax_causal", softmax_causal}};

@@ -189,6 +189,7 @@ Handle adjoint(const Handle& node, const Handle& g, std::size_t input) {
     case NodeKind::memory:
     case NodeKind::constant:
     case NodeKind::arange:
+    case NodeKind::random:
     case NodeKind::detach:
       break;
   }

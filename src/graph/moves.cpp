@@ -56,8 +56,12 @@ Handle bordered(const char* operation, const Handle& input, std::size_t axis, In
       return with_runs("replicate", extent == 0 ? 0 : max_index, 0, extent - 1, 0);
     case border::circular:
       return with_runs("circular", extent, extent - before, 0, 1);
+    case border::symmetric:
+      if (extent != 0 && greatest(before, after) > extent)
+        return mirrored(operation, input, axis, before, after);
+      return with_runs("symmetric", extent, before - 1, extent - 1, -1);
   }
-  fail(operation, {"the border mode is not one of reflect, replicate and circular"});
+  fail(operation, {"the border mode is not one of reflect, replicate, circular and symmetric"});
 }
 
 /// Removes what the negative ones among the amounts ask for.

@@ -33,6 +33,8 @@ enum class NodeKind : std::uint8_t {
   /// What tells its `LineRoutine`, which is its owner, from others.
   lines,
   arange,
+  /// A `RandomStream`.
+  random,
   /// The indices, for both.
   gather,
   scatter,
@@ -119,6 +121,9 @@ Handle embed(const char* operation, const Handle& input, Coordinates source, Ext
 /// Adds `before` and `after` cells to each axis.
 Handle grow(const char* operation, const Handle& input, Extents before, Extents after,
             Padding padding);
+/// A symmetric border of any width, on an axis that is not empty.
+Handle mirrored(const char* operation, const Handle& input, std::size_t axis, Index before,
+                Index after);
 /// Pads `input` as far as the windows reach, and takes them.
 Handle windowed(const char* operation, const Handle& input, WindowAxes axes, Padding padding);
 

@@ -35,7 +35,7 @@ class LongWindowStage final : public Stage {
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     const Index room = buffer_bytes(worker.capacity()) / element_bytes;
     const Axes tile =
-        choose_tile({region.extents(), region.rank, grain, to.stride, 8192}, [&](const Axes& t) {
+        choose_tile({region.extents(), region.rank, grain, to.stride, 16384}, [&](const Axes& t) {
           const Index starts = (t[axis_] - 1) * step_ + 1;
           return starts - 1 + std::min(size_, starts) <=
                  room / (volume({t.data(), region.rank}) / t[axis_]);

@@ -1,5 +1,7 @@
 #include "stages/lower.hpp"
 
+#include "stages/random.hpp"
+
 namespace pleat::detail {
 namespace {
 
@@ -267,6 +269,8 @@ const Source& Lowering::lower(const Node& node, bool is_result) {
       return add_lines(pipeline_, node, input(), result);
     case NodeKind::arange:
       return add_iota(pipeline_, result);
+    case NodeKind::random:
+      return add_random(pipeline_, node.parameters_as<RandomStream>()[0], node.type.bytes, result);
     case NodeKind::gather:
       return add_gather(pipeline_, input(), node.axis(), numbers, result);
     case NodeKind::scatter:

@@ -102,5 +102,21 @@ void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<
   pl::sort(pl::complex(a, a));
 #elif CASE == 67  // => map_lines has no gradient
   pl::grad([](const auto& x) { return pl::map_lines([](auto, auto) {}, x, 0).sum(); }, a);
+#elif CASE == 39  // => must come once on each side
+  pl::rearrange<"a b -> a c">(a);
+#elif CASE == 40  // => one name or group for each axis
+  pl::rearrange<"a -> a">(a);
+#elif CASE == 41  // => takes names, 1, (groups)
+  pl::rearrange<"a (b -> a b">(a);
+#elif CASE == 42  // => more subscripts than
+  a(0, 0, pl::Slice{});
+#elif CASE == 43  // => two amounts for each
+  pl::pad(a, {1, 2, 3});
+#elif CASE == 44  // => << and >> need integers
+  a << 1;
+#elif CASE == 45  // => && and || need bools
+  whole&& whole;
+#elif CASE == 46  // => need floating elements
+  pl::gelu(whole);
 #endif
 }

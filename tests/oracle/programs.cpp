@@ -37,13 +37,17 @@ void check(const Case& expected) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_CASE(values_gradients_and_refusals_match_pytorch) {
-  const auto cases = read_cases("programs");
+void testing::check_against_oracle(const char* file) {
+  const auto cases = read_cases(file);
   on_every_target([&] {
     for (const Case& expected : cases) {
       BOOST_TEST_CONTEXT(expected.question) { check(expected); }
     }
   });
+}
+
+BOOST_AUTO_TEST_CASE(values_gradients_and_refusals_match_pytorch) {
+  check_against_oracle("programs");
 }
 
 BOOST_AUTO_TEST_CASE(strides_match_pytorch) {

@@ -17,10 +17,12 @@ Operations all_operations() {
 
 }  // namespace
 
-void run_step(Stack& stack, const Step& step) {
-  static const Operations operations = all_operations();
-  operations.at(step.name)(stack, step.arguments);
+Operations& operations() {
+  static Operations all = all_operations();
+  return all;
 }
+
+void run_step(Stack& stack, const Step& step) { operations().at(step.name)(stack, step.arguments); }
 
 Value run_program(const std::vector<Step>& steps) {
   Stack stack;

@@ -32,6 +32,11 @@ void add_arithmetic(Operations& ops);
 void add_reductions(Operations& ops);
 void add_products(Operations& ops);
 
+/// What a step may name. A test may add its own.
+Operations& operations();
+/// Runs each case of a file in `oracle/`.
+void check_against_oracle(const char* file);
+
 void run_step(Stack& stack, const Step& step);
 Value run_program(const std::vector<Step>& steps);
 reference::Array evaluate(const Value& value);

@@ -4,6 +4,7 @@
 
 #include <iterator>
 #include <pleat/constants/pinned.hpp>
+#include <pleat/geometry/slice.hpp>
 
 namespace pleat::detail {
 

@@ -67,6 +67,17 @@ class FixedTensor : public ExpressionBase<FixedTensor<T, Sizes...>> {
   constexpr const T* begin() const { return data(); }
   constexpr const T* end() const { return data() + count; }
 
+  template <class... Ss>
+    requires detail::Slicing<Ss...>
+  auto operator()(Ss... subscripts) {
+    return ExpressionBase<FixedTensor>::operator()(subscripts...);
+  }
+  template <class... Ss>
+    requires detail::Slicing<Ss...>
+  auto operator()(Ss... subscripts) const {
+    return ExpressionBase<FixedTensor>::operator()(subscripts...);
+  }
+
   template <detail::IndexArgument... Is>
   T& operator()(Is... indices) {
     return data()[offset_of(detail::element_index(sizes(), indices...))];

@@ -137,6 +137,17 @@ class Tensor : public detail::Memory<Tensor<T, N>, T, N> {
   T* data() { return this->first(); }
   const T* data() const { return this->first(); }
 
+  template <class... Ss>
+    requires detail::Slicing<Ss...>
+  auto operator()(Ss... subscripts) {
+    return ExpressionBase<Tensor>::operator()(subscripts...);
+  }
+  template <class... Ss>
+    requires detail::Slicing<Ss...>
+  auto operator()(Ss... subscripts) const {
+    return ExpressionBase<Tensor>::operator()(subscripts...);
+  }
+
   template <detail::IndexArgument... Is>
   [[gnu::always_inline]] T& operator()(Is... indices) {
     return this->element(indices...);

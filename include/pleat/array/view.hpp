@@ -100,6 +100,12 @@ class View : public detail::Memory<View<T, N, Known>, T, N> {
 
   T* data() const { return this->first(); }
 
+  template <class... Ss>
+    requires detail::Slicing<Ss...>
+  auto operator()(Ss... subscripts) const {
+    return ExpressionBase<View>::operator()(subscripts...);
+  }
+
   template <detail::IndexArgument... Is>
   [[gnu::always_inline]] T& operator()(Is... indices) const {
     return this->element(indices...);

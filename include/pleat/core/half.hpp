@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <pleat/core/types.hpp>
 #include <type_traits>
 
@@ -79,4 +80,22 @@ class ShortFloat {
 using half = detail::ShortFloat<detail::Binary16>;
 using bfloat16 = detail::ShortFloat<detail::Brain16>;
 
+namespace detail {
+
+/// What `std::numeric_limits` says of other types.
+template <class T>
+inline constexpr int digits_of = std::numeric_limits<T>::digits;
+template <>
+inline constexpr int digits_of<half> = 11;
+template <>
+inline constexpr int digits_of<bfloat16> = 8;
+
+template <class T>
+inline constexpr double largest_of = std::numeric_limits<T>::max();
+template <>
+inline constexpr double largest_of<half> = 0x1.ffcp15;
+template <>
+inline constexpr double largest_of<bfloat16> = 0x1.fep127;
+
+}  // namespace detail
 }  // namespace pleat

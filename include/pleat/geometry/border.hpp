@@ -4,7 +4,7 @@
 
 namespace pleat {
 
-/// What lies beyond the ends of `[1, 2, 3]`: `3, 2 |`, `1, 1 |` or `2, 3 |`.
-enum class border : std::uint8_t { reflect, replicate, circular };
+/// What lies beyond the ends of `[1, 2, 3]`: `3, 2 |`, `1, 1 |`, `2, 3 |` or `2, 1 |`.
+enum class border : std::uint8_t { reflect, replicate, circular, symmetric };
 
 }  // namespace pleat

@@ -4,7 +4,7 @@
 
 #include <cstring>
 #include <pleat/kernel/abi.hpp>
-#include <pleat/kernel/scalar.hpp>
+#include <pleat/kernel/complex_elementary.hpp>
 #include <pleat/kernel/term.hpp>
 #include <tuple>
 

@@ -17,6 +17,9 @@ struct VectorizedForReals {
   static constexpr bool vectorized = !Complex<Argument>;
 };
 
+/// A function that is built on `exp`, `log` or an arc, and costs as much.
+struct Elementary : VectorizedForReals {};
+
 /// No target divides 64-bit integers.
 struct Dividing {
   template <class Argument>
@@ -68,9 +71,48 @@ struct Cos     : VectorizedForReals { static constexpr const char* name = "cos";
 struct Tanh    : VectorizedForReals { static constexpr const char* name = "tanh"; };
 struct Sigmoid : VectorizedForReals { static constexpr const char* name = "sigmoid"; };
 
+struct Tan       : Elementary { static constexpr const char* name = "tan"; };
+struct Asin      : Elementary { static constexpr const char* name = "asin"; };
+struct Acos      : Elementary { static constexpr const char* name = "acos"; };
+struct Atan      : Elementary { static constexpr const char* name = "atan"; };
+struct Atan2     : Elementary { static constexpr const char* name = "atan2"; };
+struct Sinh      : Elementary { static constexpr const char* name = "sinh"; };
+struct Cosh      : Elementary { static constexpr const char* name = "cosh"; };
+struct Asinh     : Elementary { static constexpr const char* name = "asinh"; };
+struct Acosh     : Elementary { static constexpr const char* name = "acosh"; };
+struct Atanh     : Elementary { static constexpr const char* name = "atanh"; };
+struct Expm1     : Elementary { static constexpr const char* name = "expm1"; };
+struct Exp2      : Elementary { static constexpr const char* name = "exp2"; };
+struct Log1p     : Elementary { static constexpr const char* name = "log1p"; };
+struct Log2      : Elementary { static constexpr const char* name = "log2"; };
+struct Log10     : Elementary { static constexpr const char* name = "log10"; };
+struct Erfc      : Elementary { static constexpr const char* name = "erfc"; };
+struct Hypot     : Elementary { static constexpr const char* name = "hypot"; };
+struct LogAddExp : Elementary { static constexpr const char* name = "logaddexp"; };
+struct Gelu      : Elementary { static constexpr const char* name = "gelu"; };
+struct Silu      : Elementary { static constexpr const char* name = "silu"; };
+struct Softplus  : Elementary { static constexpr const char* name = "softplus"; };
+
+struct Trunc      : Vectorized { static constexpr const char* name = "trunc"; };
+struct CopySign   : Vectorized { static constexpr const char* name = "copysign"; };
+struct SignBit    : Vectorized { static constexpr const char* name = "signbit"; };
+struct Sign       : Vectorized { static constexpr const char* name = "sign"; };
+struct IsFinite   : Vectorized { static constexpr const char* name = "isfinite"; };
+struct IsInf      : Vectorized { static constexpr const char* name = "isinf"; };
+struct IsClose    : Vectorized { static constexpr const char* name = "isclose"; };
+struct Lerp       : Vectorized { static constexpr const char* name = "lerp"; };
+struct NanToNum   : Vectorized { static constexpr const char* name = "nan_to_num"; };
+struct ReplaceNan : Vectorized { static constexpr const char* name = "replace_nan"; };
+
 struct FloorDivide : Dividing { static constexpr const char* name = "floor_divide"; };
 struct Remainder   : Dividing { static constexpr const char* name = "remainder"; };
 // clang-format on
+
+/// With `Uniform`, the count is the same in every lane.
+template <bool Left, bool Uniform>
+struct BitShift : Vectorized {
+  static constexpr const char* name = Left ? "shift_left" : "shift_right";
+};
 
 /// The user's callable. Its state lies among a kernel's scalars, at `Offset`.
 template <class F, std::size_t Offset>

@@ -7,6 +7,8 @@
 #include <pleat/kernel/maths.inl>
 #include <pleat/kernel/power.inl>
 #include <pleat/kernel/complex.inl>
+#include <pleat/kernel/elementary.inl>
+#include <pleat/kernel/selections.inl>
 #include <pleat/kernel/evaluate.inl>
 #include <pleat/kernel/map_loop.inl>
 #include <pleat/kernel/fold_loop.inl>

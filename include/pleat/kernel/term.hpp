@@ -31,9 +31,10 @@ inline constexpr std::size_t lane_bytes_of_function =
     (std::same_as<Fn, fn::Pow> && Floating<T>) ||
             (OneOf<Fn, fn::FloorDivide, fn::Remainder> && Integer<T>)
         ? 8
-    : fn::FromUser<Fn> || std::same_as<Fn, fn::Pow> ? 4
-    : OneOf<Fn, fn::Multiply, fn::Square>           ? 2
-                                                    : 1;
+    : fn::FromUser<Fn> || OneOf<Fn, fn::Pow, fn::BitShift<true, false>, fn::BitShift<false, false>>
+        ? 4
+    : OneOf<Fn, fn::Multiply, fn::Square> ? 2
+                                          : 1;
 
 template <class T>
 inline constexpr std::size_t lane_bytes_of = ShortFloating<T> ? 4 : sizeof(RealOf<T>);
@@ -42,7 +43,8 @@ inline constexpr std::size_t lane_bytes_of = ShortFloating<T> ? 4 : sizeof(RealO
 template <class Fn, class T>
 inline constexpr std::size_t size_of_function =
     OneOf<Fn, fn::Exp, fn::Log, fn::Pow, fn::PowBy, fn::Sin, fn::Cos, fn::Tanh, fn::Erf,
-          fn::Sigmoid, fn::FloorDivide, fn::Remainder>
+          fn::Sigmoid, fn::FloorDivide, fn::Remainder> ||
+            std::is_base_of_v<fn::Elementary, Fn>
         ? 30
     : Complex<T> || ShortFloating<T> ? 4
                                      : 1;

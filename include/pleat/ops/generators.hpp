@@ -7,13 +7,41 @@
 namespace pleat {
 namespace detail {
 
+/// Naming `T` keeps a formula from being instantiated before its members are defined.
+template <class T>
+using IndexAfter = std::conditional_t<std::is_void_v<T*>, T, Index>;
+
 template <class T, std::size_t N>
 auto filled_with(const char* operation, const Shape<N>& sizes, T value) {
   check_array(operation, sizes, bytes_of<T>);
   return literal_of(value, sizes);
 }
 
+namespace types {
+
+struct FullLike {
+  template <Expression E, Element Value>
+  auto operator()(const E& e, Value value) const {
+    return with_extents_of<FormulaOf<E>>(
+        literal_of(fitted<ValueOf<E>>("full_like", value), e.sizes()));
+  }
+};
+
+template <int Value>
+struct FilledLike {
+  template <Expression E>
+  auto operator()(const E& e) const {
+    return FullLike{}(e, Value);
+  }
+};
+
+}  // namespace types
 }  // namespace detail
+
+/// These have the sizes and the element type of an expression, and do not read it.
+inline constexpr detail::FullLike full_like;
+inline constexpr detail::FilledLike<0> zeros_like;
+inline constexpr detail::FilledLike<1> ones_like;
 
 template <Element T, std::size_t N = 0>
 auto full(const Shape<N>& sizes, T value) {
@@ -82,9 +110,8 @@ auto ones(const detail::IndexTuple<Is...>& sizes) {
 /// 0, 1, ..., `count - 1`.
 template <Element T = Index>
 auto arange(detail::AnyInteger count) {
-  // Naming `T` keeps the formula from being instantiated before its members are defined.
-  using Position = std::conditional_t<Element<T>, Index, T>;
-  auto positions = detail::read_stage<Position, 1, detail::moving<1>>(detail::nodes::arange(count));
+  auto positions =
+      detail::read_stage<detail::IndexAfter<T>, 1, detail::moving<1>>(detail::nodes::arange(count));
   return detail::as<T>(std::move(positions));
 }
 

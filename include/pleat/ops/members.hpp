@@ -3,11 +3,13 @@
 // The members that every expression has. All but the first few forward to the free functions.
 
 #include <pleat/array/print.hpp>
+#include <pleat/ops/elementary.hpp>
 #include <pleat/ops/eval.hpp>
 #include <pleat/ops/pieces.hpp>
 #include <pleat/ops/reductions.hpp>
 #include <pleat/ops/reshape.hpp>
 #include <pleat/ops/scans.hpp>
+#include <pleat/ops/slicing.hpp>
 
 namespace pleat {
 
@@ -22,6 +24,9 @@ namespace pleat {
 
 #define PLEAT_MEMBER(KIND, name) \
   KIND(name, PLEAT_HEAD(class... Rest), (const Rest&... rest), rest...)
+
+#define PLEAT_UNARY(name) \
+  auto name() const { return pleat::name(self()); }
 
 // A braced list cannot be forwarded, so it has overloads of its own; `{}` is a `Shape<0>`.
 #define PLEAT_MEMBER_WITH_LIST(KIND, name)                                      \
@@ -47,6 +52,18 @@ class ExpressionBase {
     detail::check_untraced<Derived>();
     return detail::read_element(detail::formula_of(self()),
                                 detail::element_index(self().sizes(), indices...));
+  }
+
+  /// NumPy's basic indexing.
+  template <class... Ss>
+    requires detail::Slicing<Ss...>
+  auto operator()(Ss... subscripts) const {
+    return detail::sliced(self(), subscripts...);
+  }
+  template <class... Ss>
+    requires detail::Slicing<Ss...>
+  auto operator()(Ss... subscripts) {
+    return detail::sliced(self(), subscripts...);
   }
 
   /// Computes the only element.
@@ -104,25 +121,41 @@ class ExpressionBase {
   PLEAT_MEMBER_WITH_LIST(PLEAT_READING, stddev)
   PLEAT_MEMBER_WITH_LIST(PLEAT_READING, softmax)
 
-  PLEAT_MEMBER(PLEAT_WRITING, unflatten)
-  PLEAT_WRITING(unflatten, PLEAT_HEAD(std::size_t M),
-                (detail::AnyInteger dim, const detail::BracedList<M>& sizes), dim, sizes)
-  PLEAT_WRITING(as_strided, PLEAT_HEAD(std::size_t M = 0),
-                (const Shape<M>& sizes, const detail::Matching<M>& strides,
-                 detail::AnyInteger offset = 0),
-                sizes, strides, offset)
-  PLEAT_WRITING(as_strided, PLEAT_HEAD(std::size_t M),
-                (const detail::BracedList<M>& sizes, const detail::Matching<M>& strides,
-                 detail::AnyInteger offset = 0),
-                sizes, strides, offset)
+  // clang-format off
+  PLEAT_UNARY(abs)        PLEAT_UNARY(square)     PLEAT_UNARY(sqrt)       PLEAT_UNARY(rsqrt)
+  PLEAT_UNARY(reciprocal) PLEAT_UNARY(sign)       PLEAT_UNARY(exp)        PLEAT_UNARY(exp2)
+  PLEAT_UNARY(expm1)      PLEAT_UNARY(log)        PLEAT_UNARY(log2)       PLEAT_UNARY(log10)
+  PLEAT_UNARY(log1p)      PLEAT_UNARY(sin)        PLEAT_UNARY(cos)        PLEAT_UNARY(tan)
+  PLEAT_UNARY(asin)       PLEAT_UNARY(acos)       PLEAT_UNARY(atan)       PLEAT_UNARY(sinh)
+  PLEAT_UNARY(cosh)       PLEAT_UNARY(tanh)       PLEAT_UNARY(asinh)      PLEAT_UNARY(acosh)
+  PLEAT_UNARY(atanh)      PLEAT_UNARY(erf)        PLEAT_UNARY(erfc)       PLEAT_UNARY(sigmoid)
+  PLEAT_UNARY(relu)       PLEAT_UNARY(floor)      PLEAT_UNARY(ceil)       PLEAT_UNARY(round)
+  PLEAT_UNARY(trunc)      PLEAT_UNARY(isnan)      PLEAT_UNARY(isinf)      PLEAT_UNARY(isfinite)
+  PLEAT_UNARY(signbit)    PLEAT_UNARY(real)       PLEAT_UNARY(imag)       PLEAT_UNARY(conj)
+  PLEAT_UNARY(angle)      PLEAT_UNARY(gelu)       PLEAT_UNARY(silu)       PLEAT_UNARY(softplus)
+  PLEAT_UNARY(nan_to_num)
+      // clang-format on
 
-  PLEAT_WRITING(as_strided, PLEAT_HEAD(detail::IndexArgument... Is),
-                (const detail::IndexTuple<Is...>& sizes,
-                 const detail::Matching<sizeof...(Is)>& strides, detail::AnyInteger offset = 0),
-                sizes, strides, offset)
+      PLEAT_MEMBER(PLEAT_WRITING, unflatten)
+          PLEAT_WRITING(unflatten, PLEAT_HEAD(std::size_t M),
+                        (detail::AnyInteger dim, const detail::BracedList<M>& sizes), dim, sizes)
+              PLEAT_WRITING(as_strided, PLEAT_HEAD(std::size_t M = 0),
+                            (const Shape<M>& sizes, const detail::Matching<M>& strides,
+                             detail::AnyInteger offset = 0),
+                            sizes, strides, offset)
+                  PLEAT_WRITING(as_strided, PLEAT_HEAD(std::size_t M),
+                                (const detail::BracedList<M>& sizes,
+                                 const detail::Matching<M>& strides, detail::AnyInteger offset = 0),
+                                sizes, strides, offset)
 
-  template <Index First = 0, Index Last = -1>
-  auto flatten() const {
+                      PLEAT_WRITING(as_strided, PLEAT_HEAD(detail::IndexArgument... Is),
+                                    (const detail::IndexTuple<Is...>& sizes,
+                                     const detail::Matching<sizeof...(Is)>& strides,
+                                     detail::AnyInteger offset = 0),
+                                    sizes, strides, offset)
+
+                          template <Index First = 0, Index Last = -1>
+                          auto flatten() const {
     return pleat::flatten<First, Last>(self());
   }
 
@@ -141,6 +174,7 @@ class ExpressionBase {
 };
 
 #undef PLEAT_MEMBER_WITH_LIST
+#undef PLEAT_UNARY
 #undef PLEAT_MEMBER
 #undef PLEAT_HEAD
 #undef PLEAT_SAME

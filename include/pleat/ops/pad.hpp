@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pleat/graph/windows.hpp>
+#include <pleat/graph/repeats.hpp>
 #include <pleat/ops/stage.hpp>
 
 namespace pleat {
@@ -48,6 +48,21 @@ auto pad(const E& e, Dim dim, Before before, After after, Mode mode = 0) {
   } else {
     return padded;
   }
+}
+
+/// `amounts` are before and after the last axis, then the one before it, and so on.
+template <Expression E, std::size_t M = 0, detail::PadMode Mode = int>
+auto pad(const E& e, const Shape<M>& amounts, Mode mode = 0) {
+  using T = detail::ValueOf<E>;
+  static_assert(M % 2 == 0 && M <= 2 * E::rank,
+                "pleat: pad needs two amounts for each of some axes, from the last");
+  return detail::read_stage<T, E::rank, detail::moving<E::rank>, E>(
+      detail::nodes::pad(detail::node_as<T>(e), amounts, detail::PaddingOf<T>(mode)));
+}
+
+template <Expression E, std::size_t M, detail::PadMode Mode = int>
+auto pad(const E& e, const detail::BracedList<M>& amounts, Mode mode = 0) {
+  return pleat::pad(e, detail::to_shape(amounts), mode);
 }
 
 /// Element `i` moves to `i + shift`, and wraps round.

@@ -10,7 +10,7 @@ namespace pleat::detail::symbolic {
 
 /// Functions whose derivative is zero wherever it exists.
 template <class Fn>
-concept Flat = OneOf<Fn, fn::Floor, fn::Ceil, fn::Round, fn::FloorDivide>;
+concept Flat = OneOf<Fn, fn::Floor, fn::Ceil, fn::Round, fn::Trunc, fn::Sign, fn::FloorDivide>;
 
 inline constexpr auto zero = num<0.0>;
 inline constexpr auto one = num<1.0>;

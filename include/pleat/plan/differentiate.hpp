@@ -4,7 +4,7 @@
 //
 //   by x of Sin(Multiply(x, w))  ->  Multiply(Multiply(g, Cos(Multiply(x, w))), w)
 
-#include <pleat/plan/derivatives.hpp>
+#include <pleat/plan/elementary_derivatives.hpp>
 #include <pleat/plan/number.hpp>
 
 namespace pleat::detail {
