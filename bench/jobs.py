@@ -5,7 +5,7 @@ from pathlib import Path
 
 import report
 from contestants import PEERS, output_of, run_torch, timings_in
-from whole_programs import FUSED, Row, built_rows, ratio_cells
+from whole_programs import FUSED, TOLERANCE, Row, built_rows, ratio_cells
 
 
 @dataclass
@@ -14,7 +14,12 @@ class Job:
     file: str
     # The speed to reach, as a multiple of the fastest peer's.
     goal: float
+    # How far a peer's checksum may be from pleat's.
+    tolerance: float = TOLERANCE
 
+
+# OpenCV resizes bytes in fixed point, which comes out about a tenth of a level low.
+RESIZE_OF_BYTES = Job("pictures", 0.7, tolerance=1.5e-3)
 
 # A row also has its inputs in peers/program_inputs.py, and a spelling in some peers/*_jobs.py.
 JOBS = {
@@ -22,6 +27,17 @@ JOBS = {
     "median_5_u8": Job("order", 0.7),
     "median_3_float": Job("order", 0.7),
     "median_5_float": Job("order", 0.7),
+    "look_up": Job("pictures", 0.7),
+    "histogram": Job("pictures", 0.7),
+    "shrink_u8": RESIZE_OF_BYTES,
+    "shrink_float": Job("pictures", 0.7),
+    "shrink_rgb": RESIZE_OF_BYTES,
+    "enlarge_u8": RESIZE_OF_BYTES,
+    "enlarge_float": Job("pictures", 0.7),
+    "warp_u8": Job("pictures", 0.7),
+    "warp_float": Job("pictures", 0.7),
+    "warp_rgb": Job("pictures", 0.7),
+    "warp_affine": Job("pictures", 0.7),
     "rolling_median": Job("order", 0.7),
     "rolling_nanmean": Job("rowwise", 0.7),
     "rolling_nanmean_double": Job("rowwise", 0.7),
@@ -68,6 +84,7 @@ def section(all_rows: list[Row], rounds: int, environments: Path | None) -> str:
             time_peers(all_rows, environments)
     lines = [["job", FUSED, "peers", "x best peer", "goal"], *map(cells, all_rows)]
     table = report.markdown(lines if environments else [line[:2] for line in lines])
-    if problems := [problem for row in all_rows for problem in row.disagreements()]:
+    found = (row.disagreements(JOBS[row.name].tolerance) for row in all_rows)
+    if problems := [problem for each in found for problem in each]:
         raise SystemExit(table + "\n".join(dict.fromkeys(problems)))
     return f"Milliseconds on one thread, the best of {rounds} rounds.\n\n{table}"

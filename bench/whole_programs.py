@@ -71,11 +71,11 @@ class Row:
         first, second = self.best(*over), self.best(*under)
         return first.milliseconds / second.milliseconds if first and second else None
 
-    def disagreements(self) -> list[str]:
+    def disagreements(self, tolerance: float = TOLERANCE) -> list[str]:
         own, *others = self.timings
         found = []
         for other in others:
-            if not math.isclose(other.digest, own.digest, rel_tol=TOLERANCE):
+            if not math.isclose(other.digest, own.digest, rel_tol=tolerance):
                 found.append(f"{self.name}: {other.peer} gives {other.digest}, pleat {own.digest}")
             elif other.peer in (FUSED, THREADED) and other.bits != own.bits:
                 found.append(f"{self.name}: '{other.peer}' has other bits than the first run")

@@ -21,9 +21,11 @@ if stb.found()
   picture = static_library('picture', 'picture.cpp', dependencies: [pleat_dep, stb])
   denoise = executable('denoise', 'denoise.cpp', link_with: picture, dependencies: pleat_dep)
   learn_filter = executable('learn_filter', 'learn_filter.cpp', link_with: picture, dependencies: pleat_dep)
+  photograph = executable('photograph', 'photograph.cpp', link_with: picture, dependencies: pleat_dep)
   spectrogram = executable('spectrogram', 'spectrogram.cpp', link_with: picture, dependencies: fft)
 
   test('spectrogram', spectrogram, args: meson.current_build_dir() / 'spectrogram.png')
+  test('photograph', photograph, workdir: meson.current_build_dir())
   test('learn_filter', learn_filter)
   test('denoise', find_program('../tests/demo.sh'), args: denoise)
 endif

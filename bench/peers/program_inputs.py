@@ -14,6 +14,10 @@ from workloads import median_milliseconds
 
 GAUSSIAN_7 = [0.036, 0.111, 0.217, 0.272, 0.217, 0.111, 0.036]
 BINOMIAL_5 = [1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16]
+# `turned_grid` of programs/pictures.cpp, in pixels. It leaves the centre in place.
+CENTRE = np.array([[959.5], [539.5]])
+TURN_ABOUT_CENTRE = np.array([[0.98, 0.1 * 16 / 9], [-0.3 * 9 / 16, 0.98]])
+TURN = np.hstack([TURN_ABOUT_CENTRE, CENTRE - TURN_ABOUT_CENTRE @ CENTRE])
 
 
 def hashes(seed: int, shape: tuple[int, ...]) -> np.ndarray:
@@ -37,6 +41,11 @@ def centred(seed: int, scale: float, *shape: int) -> np.ndarray:
 
 def with_gaps(x: np.ndarray) -> np.ndarray:
     return np.where(x < np.float32(0.3), np.float32(np.nan), x)
+
+
+def turned_maps() -> list[np.ndarray]:
+    rows, columns = np.mgrid[:1080, :1920]
+    return [(a * columns + b * rows + c).astype(np.float32) for a, b, c in TURN]
 
 
 INPUTS: dict[str, Callable[[], list[np.ndarray]]] = {
@@ -100,6 +109,17 @@ INPUTS: dict[str, Callable[[], list[np.ndarray]]] = {
     "median_5_u8": lambda: [byte_noise(1, 1080, 1920)],
     "median_3_float": lambda: [noise(1, 1080, 1920)],
     "median_5_float": lambda: [noise(1, 1080, 1920)],
+    "look_up": lambda: [byte_noise(1, 1080, 1920), byte_noise(2, 256)],
+    "histogram": lambda: [byte_noise(1, 1080, 1920)],
+    "shrink_u8": lambda: [byte_noise(1, 1080, 1920)],
+    "shrink_float": lambda: [noise(1, 1080, 1920)],
+    "shrink_rgb": lambda: [byte_noise(1, 1080, 1920, 3)],
+    "enlarge_u8": lambda: [byte_noise(1, 1080, 1920)],
+    "enlarge_float": lambda: [noise(1, 1080, 1920)],
+    "warp_u8": lambda: [byte_noise(1, 1080, 1920), *turned_maps()],
+    "warp_float": lambda: [noise(1, 1080, 1920), *turned_maps()],
+    "warp_rgb": lambda: [byte_noise(1, 1080, 1920, 3), *turned_maps()],
+    "warp_affine": lambda: [byte_noise(1, 1080, 1920), TURN],
     "rolling_median": lambda: [noise(1, 4, 1 << 18)],
     "rolling_nanmean": lambda: [with_gaps(noise(1, 4, 1 << 18))],
     "rolling_nanmean_double": lambda: [with_gaps(noise(1, 4, 1 << 18)).astype(np.float64)],

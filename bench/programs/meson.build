@@ -9,6 +9,7 @@ foreach name : [
   'order',
   'pairs',
   'patches',
+  'pictures',
   'products',
   'rowwise',
   'stepping',

@@ -31,6 +31,8 @@
 #include <pleat/ops/ranges.hpp>
 #include <pleat/ops/rearrange.hpp>
 #include <pleat/ops/repeats.hpp>
+#include <pleat/ops/resample.hpp>
+#include <pleat/ops/selection.hpp>
 #include <pleat/ops/static_plan.hpp>
 #include <pleat/ops/statistics.hpp>
 #include <pleat/ops/triangles.hpp>

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <pleat/geometry/strides.hpp>
 
+#include "graph/dims.hpp"
 #include "loops/copy.hpp"
 #include "loops/overlap.hpp"
 #include "loops/sweep.hpp"

@@ -24,6 +24,8 @@ std::string heading_of(const Evaluation& evaluation, const Pass& pass, Index num
   std::string text = join_phrases({"pass ", number});
   if (head.place == 0) {
     text += " writes the destination";
+  } else if (head.stage->element_bytes == 0) {
+    text += " writes nothing";
   } else {
     text += join_phrases({" writes ", head.footprint.volume() * head.stage->element_bytes,
                           " bytes of temporary ", head.home + 1});
@@ -33,7 +35,9 @@ std::string heading_of(const Evaluation& evaluation, const Pass& pass, Index num
   if (!pass.buffers.empty() && !pass.is_one_step())
     text += join_phrases({" with steps of ", Extents(pass.step).first(pass.domain.rank)});
   if (evaluation.home_of(head).stream) text += ", past the cache";
-  if (head.reason != nullptr) text += join_phrases({"; it is stored as ", head.reason});
+  if (head.reason != nullptr)
+    text +=
+        join_phrases({head.stage->element_bytes == 0 ? "; " : "; it is stored as ", head.reason});
   return text + '\n';
 }
 

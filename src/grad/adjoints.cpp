@@ -7,6 +7,7 @@
 #include <pleat/graph/gradient.hpp>
 
 #include "grad/algebra.hpp"
+#include "graph/indexing.hpp"
 #include "graph/line_routine.hpp"
 
 namespace pleat::detail {
@@ -176,11 +177,16 @@ Handle adjoint(const Handle& node, const Handle& g, std::size_t input) {
     case NodeKind::lines:
       return routine_of(*node).pull(node, g);
     case NodeKind::gather:
-    case NodeKind::scatter: {
-      const auto kind = node->kind == NodeKind::gather ? NodeKind::scatter : NodeKind::gather;
-      return make_node({kind, g->type, sizes, FoldKind::none, node->axes}, g,
-                       node->parameters_as<Index>());
-    }
+      return nodes::scattered(node->parameters_as<IndexRule>()[0], nodes::zeros(g->type, sizes),
+                              node->axis(), node->inputs[1], g);
+    case NodeKind::scatter:
+      return input == 0 ? g
+                        : nodes::gathered(node->parameters_as<IndexRule>()[0], g, node->axis(),
+                                          node->inputs[1]);
+    case NodeKind::resize:
+      return through_resize(*node, g);
+    case NodeKind::warp:
+      return through_warp(*node, g, input);
     case NodeKind::materialize:
     case NodeKind::variable:
       return g;
@@ -190,6 +196,8 @@ Handle adjoint(const Handle& node, const Handle& g, std::size_t input) {
     case NodeKind::constant:
     case NodeKind::arange:
     case NodeKind::random:
+    case NodeKind::list:
+    case NodeKind::search:
     case NodeKind::detach:
       break;
   }

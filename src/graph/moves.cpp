@@ -1,6 +1,4 @@
-// The nodes that only rearrange elements: moves, joins and `index_select`.
-
-#include <vector>
+// The nodes that only rearrange elements: moves and joins.
 
 #include "graph/node.hpp"
 
@@ -164,18 +162,6 @@ Handle roll(const Handle& input, Index shift, Index dim) {
   return join_runs("roll", axis,
                    {narrow("roll", input, axis, extent - wrapped, wrapped),
                     narrow("roll", input, axis, 0, extent - wrapped)});
-}
-
-Handle index_select(const Handle& input, Index dim, Extents indices) {
-  constexpr const char* name = "index_select";
-  const std::size_t axis = wrap_axis(name, dim, input->sizes.size());
-  std::vector<Index> checked(indices.begin(), indices.end());
-  for (Index& index : checked) index = wrap_index(name, index, input->sizes, axis);
-  Dims sizes = input->sizes;
-  sizes[axis] = std::ssize(checked);
-  check_sizes(name, sizes, input->type.bytes);
-  return make_node({NodeKind::gather, input->type, sizes, FoldKind::none, axis_bit(axis)}, input,
-                   Extents(checked));
 }
 
 }  // namespace pleat::detail::nodes

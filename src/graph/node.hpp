@@ -35,9 +35,18 @@ enum class NodeKind : std::uint8_t {
   arange,
   /// A `RandomStream`.
   random,
-  /// The indices, for both.
+  /// The elements, in row-major order.
+  list,
+  /// Of a table, indices and a constant fill. An `IndexRule`.
   gather,
+  /// Of what it adds to, indices and a source. An `IndexRule`.
   scatter,
+  /// Of a sorted table and the values to find.
+  search,
+  /// Linear, over the last two axes. An `Index` that is 1 if the corners are aligned.
+  resize,
+  /// Of pictures, the two coordinates and a constant fill. An `IndexRule`.
+  warp,
   materialize,
   /// The values of its first input, which are the softmax of its second.
   softmax,

@@ -48,10 +48,6 @@ const Source& add_embed(Pipeline& pipeline, const Source& input, Coordinates sou
                         const void* fill, Result result);
 const Source& add_join(Pipeline& pipeline, std::span<const Source* const> parts, std::size_t axis,
                        Result result);
-const Source& add_gather(Pipeline& pipeline, const Source& input, std::size_t axis, Extents indices,
-                         Result result);
-const Source& add_scatter(Pipeline& pipeline, const Source& input, ElementType type,
-                          std::size_t axis, Extents indices, Result result);
 const Source& add_scan(Pipeline& pipeline, const Node& node, std::span<const Source* const> inputs,
                        Result result);
 const Source& add_lines(Pipeline& pipeline, const Node& node, const Source& input, Result result);

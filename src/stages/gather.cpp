@@ -1,8 +1,6 @@
-// `index_select` and its adjoint.
+// The gather: each result is found in a line of a table, by the index in its own place.
 
-#include "run/worker.hpp"
-#include "stages/build.hpp"
-#include "stages/lines.hpp"
+#include "stages/indexing.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -54,137 +52,140 @@ bool is_sparse(const Source& input, std::size_t axis, Extents indices, Extents r
          picking < selected_box(Region::whole(result), axis, indices).volume();
 }
 
-/// A stage that reads its input from memory.
-class IndexedStage : public Stage {
+/// The longest step from one known index to the next, if tiles can follow it; or else 0.
+Index short_gap_of(Extents known) {
+  constexpr Index longest = 8;
+  Index gap = known.empty() ? 0 : 1;
+  for (std::size_t i = 1; i < known.size() && gap <= longest; ++i)
+    gap = std::max(gap, magnitude(known[i] - known[i - 1]));
+  return gap <= longest ? gap : 0;
+}
+
+/// Whether a tile can hold whole lines of the table, and no other tile needs them again.
+bool has_own_lines(Extents table, std::size_t axis, Extents result, Index element_bytes) {
+  for (std::size_t other = 0; other != table.size(); ++other) {
+    if (other != axis && table[other] != result[other]) return false;
+  }
+  return volume(table.subspan(axis)) <= longest_pulled_line / element_bytes &&
+         result[axis] / 4 <= table[axis];
+}
+
+class GatherStage final : public Stage {
  public:
-  void fill(Worker& worker, const Region& region, const Placement& to) const final {
-    if (worker.describing()) return;
-    // Only the place of index 0 is wanted, which need not be in the input's footprint.
+  /// Without `fill`, it searches.
+  GatherStage(Pipeline& pipeline, const Source& table, const Indexing& indexing, const void* fill,
+              Index bytes, Result result)
+      : Stage(indexing.rule.operation, pipeline.keep(result), bytes),
+        axis_(indexing.axis),
+        indexed_{indexing.type, indexing.rule.outside, table.sizes[axis_]},
+        known_(indexing.known),
+        gap_(short_gap_of(known_)),
+        fill_(fill) {
+    const bool pulls = gap_ != 0 || has_own_lines(table.sizes, axis_, sizes, table.element_bytes);
+    table_ = pulls ? &stage_of(pipeline, table)
+                   : &stored_stage(pipeline, table, "it is read in the order of the indices");
+    indices_ = &stage_of(pipeline, indexing.indices);
+    pulls_table_ = pulls && table_->memory == nullptr;
+    if (pulls_table_) grain = table_->grain;
+    if (pulls_table_ && gap_ == 0) grain.whole |= axis_bit(axis_);
+    for (std::size_t axis = 0; axis != sizes.size(); ++axis)
+      grain.want(axis, indices_->grain.extent[axis]);
+    if (fill == nullptr) reads = std::bit_width(static_cast<std::uint64_t>(indexed_.extent));
+
+    const Stage* const check = check_stage(pipeline, *indices_, indexing, indexed_.extent);
+    const std::array<Input, 3> all{{{table_, false},
+                                    {indices_, true, volume(indices_->sizes) < volume(sizes)},
+                                    {check, false}}};
+    set_inputs(pipeline.keep(std::span(all).first(check == nullptr ? 2 : 3)));
+  }
+
+  void fill(Worker& worker, const Region& region, const Placement& to) const override {
+    const Index most = indices_a_tile(worker, inputs);
+    const bool computes_table = !worker.in_memory(*table_);
+    const auto fits = [&](Axes tile) {
+      if (volume({tile.data(), region.rank}) > most) return false;
+      const Index line = indexed_.extent;
+      tile[axis_] = gap_ == 0 ? line : std::min(line, (tile[axis_] - 1) * gap_ + 1);
+      return !computes_table || volume({tile.data(), region.rank}) <= table_room(worker.capacity());
+    };
+    const Axes tile = choose_tile({region.extents(), region.rank, grain, to.stride, most}, fits);
+    worker.for_each(region, Tiles(region, tile),
+                    [&](const Region& part) { fill_tile(worker, part, to.of(part, region)); });
+  }
+
+  Region footprint(std::size_t input, const Region& region) const override {
+    if (input != 0) return broadcast_box(*indices_, region);
+    return broadcast_box(*table_, known_.empty() ? region.with(axis_, 0, indexed_.extent)
+                                                 : selected_box(region, axis_, known_));
+  }
+
+  Index scratch_bytes(Index capacity) const override {
+    return pulls_table_ ? tile_buffer_bytes(*table_, table_room(capacity)) : 0;
+  }
+
+ private:
+  Index table_room(Index capacity) const {
+    return std::max(capacity / 2, longest_pulled_line) / table_->element_bytes;
+  }
+
+  void fill_tile(Worker& worker, const Region& part, const Placement& to) const {
+    const Region lines = footprint(0, part);
+    Placement table = repeated(*table_, find_or_fill(worker, *table_, lines, worker.scratch()));
+    IndexedAxis indexed = indexed_;
+    indexed.first = lines.origin[axis_];
+    indexed.count = lines.extent[axis_];
+    indexed.stride = std::exchange(table.stride[axis_], 0);
     Worker::Lease lease;
-    const Placement from = worker.fetch(*input_.stage, region.with(axis_, 0, 1), lease);
-    if (start_ != nullptr) worker.set(region, to.cached(), start_, element_bytes);
-    worker.perform([this, region, to, from] { move_lines(region, to, from); });
+    const Placement indices =
+        repeated(*indices_, worker.fetch(*indices_, footprint(1, part), lease));
+    const IndexedNest nest = indexed_nest(
+        part, to, indices, table, {element_bytes, indices_->element_bytes, table_->element_bytes});
+    worker.perform([nest, indexed, fill = fill_] {
+      fill == nullptr ? search_elements(nest, indexed) : gather_elements(nest, indexed, fill);
+    });
   }
 
- protected:
-  IndexedStage(const char* what, Pipeline& pipeline, const Source& input, std::size_t axis,
-               Extents indices, Result result)
-      : Stage(what, pipeline.keep(result), input.element_bytes),
-        input_{&stored_stage(pipeline, input, "it is read in the order of the indices"), false},
-        axis_(axis),
-        indices_(indices) {
-    set_inputs({&input_, 1});
-  }
-  ~IndexedStage() = default;
-
-  virtual void move_lines(const Region& region, const Placement& to,
-                          const Placement& from) const = 0;
-
-  Input input_;
   std::size_t axis_;
-  /// They belong to the expression, which outlives its graph.
-  Extents indices_;
-  /// The value that each result has before `move_lines`, if it needs one.
-  const void* start_ = nullptr;
-};
-
-class GatherStage final : public IndexedStage {
- public:
-  GatherStage(Pipeline& pipeline, const Source& input, std::size_t axis, Extents indices,
-              Result result)
-      : IndexedStage("index_select", pipeline, input, axis, indices, result) {}
-
-  Region footprint(std::size_t /*input*/, const Region& region) const override {
-    return selected_box(region, axis_, indices_);
-  }
-
- private:
-  template <std::size_t Bytes>
-  static void gather(const Lines& lines, Extents indices, Index to_step, Index from_step) {
-    const bool dense = lines.to_stride == Bytes && lines.from_stride == Bytes && lines.count > 4;
-    Address to = lines.to;
-    for (const Index index : indices) {
-      const Address from = advance(lines.from, index, from_step);
-      if (dense)
-        std::memcpy(pointer_to(to), pointer_to(from),
-                    static_cast<std::size_t>(lines.count) * Bytes);
-      for (Index n = 0; !dense && n != lines.count; ++n) {
-        std::memcpy(pointer_to(advance(to, n, lines.to_stride)),
-                    pointer_to(advance(from, n, lines.from_stride)), Bytes);
-      }
-      to = advance(to, 1, to_step);
-    }
-  }
-
-  void move_lines(const Region& region, const Placement& to, const Placement& from) const override {
-    static constexpr std::array by_size{gather<1>, gather<2>, gather<4>, gather<8>, gather<16>};
-    const auto code = by_size.data()[std::countr_zero(static_cast<unsigned>(element_bytes))];
-    const Extents wanted = indices_.subspan(static_cast<std::size_t>(region.origin[axis_]),
-                                            static_cast<std::size_t>(region.extent[axis_]));
-    for_each_lines(region, axis_, to, from, [&](const Lines& lines) {
-      code(lines, wanted, to.stride[axis_], from.stride[axis_]);
-    });
-  }
-};
-
-class ScatterStage final : public IndexedStage {
- public:
-  ScatterStage(Pipeline& pipeline, const Source& input, ElementType type, std::size_t axis,
-               Extents indices, Result result)
-      : IndexedStage("scatter", pipeline, input, axis, indices, result), type_(type) {
-    indivisible = axis_bit(axis);
-    must_store = "any index may add to any element";
-    lane_by_lane = "two lanes may add to one element";
-    start_ = reducer_for({FoldKind::sum, type}).identity;
-  }
-
-  Region footprint(std::size_t /*input*/, const Region& region) const override {
-    return region.with(axis_, 0, std::ssize(indices_));
-  }
-
- private:
-  void move_lines(const Region& region, const Placement& to, const Placement& from) const override {
-    with_accumulator(type_, [&]<class T>(T) {
-      for_each_lines(region, axis_, to, from, [&](const Lines& lines) {
-        Address source = lines.from;
-        for (const Index index : indices_) {
-          const Address target = advance(lines.to, index, to.stride[axis_]);
-          for (Index n = 0; index < region.extent[axis_] && n != lines.count; ++n) {
-            const Address at = advance(target, n, lines.to_stride);
-            write_at(at, wrapping_add(read_at<T>(at),
-                                      read_at<T>(advance(source, n, lines.from_stride))));
-          }
-          source = advance(source, 1, from.stride[axis_]);
-        }
-      });
-    });
-  }
-
-  ElementType type_;
+  IndexedAxis indexed_;
+  /// It belongs to the expression, which outlives its stages. So does `fill_`.
+  Extents known_;
+  Index gap_;
+  const void* fill_;
+  const Stage* table_;
+  const Stage* indices_;
+  bool pulls_table_;
 };
 
 }  // namespace
 
-const Source& add_gather(Pipeline& pipeline, const Source& input, std::size_t axis, Extents indices,
-                         Result result) {
-  if (volume(result.sizes) == 0) return pipeline.empty(input.element_bytes, result.sizes);
-  if (input.kind != Source::Kind::memory && is_sparse(input, axis, indices, result.sizes)) {
-    return pipeline.source(
-        pipeline.make<PickStage>(pipeline, stage_of(pipeline, input), axis, indices, result),
-        result.sizes);
+const Source& add_gather(Pipeline& pipeline, const Source& table, const Indexing& indexing,
+                         const void* fill, Result result) {
+  const Index bytes = table.element_bytes;
+  if (volume(result.sizes) == 0) return pipeline.empty(bytes, result.sizes);
+  if (table.empty()) return pipeline.constant(fill, bytes, result.sizes);
+  if (table.kind != Source::Kind::memory && !indexing.known.empty() &&
+      is_sparse(table, indexing.axis, indexing.known, result.sizes)) {
+    return pipeline.source(pipeline.make<PickStage>(pipeline, stage_of(pipeline, table),
+                                                    indexing.axis, indexing.known, result),
+                           result.sizes);
   }
-  return pipeline.source(pipeline.make<GatherStage>(pipeline, input, axis, indices, result),
+  return pipeline.source(pipeline.make<GatherStage>(pipeline, table, indexing, fill, bytes, result),
                          result.sizes);
 }
 
-const Source& add_scatter(Pipeline& pipeline, const Source& input, ElementType type,
-                          std::size_t axis, Extents indices, Result result) {
-  if (input.empty()) {
-    return pipeline.constant(reducer_for({FoldKind::sum, type}).identity, input.element_bytes,
-                             result.sizes);
-  }
-  return pipeline.source(pipeline.make<ScatterStage>(pipeline, input, type, axis, indices, result),
-                         result.sizes);
+const Source& add_search(Pipeline& pipeline, const Source& sorted, const Indexing& indexing,
+                         Result result) {
+  constexpr Index zero = 0;
+  if (volume(result.sizes) == 0 || sorted.empty())
+    return pipeline.constant(&zero, bytes_of<Index>, result.sizes);
+  // Vectors search dense tables.
+  const bool is_worth_copying = sorted.kind == Source::Kind::memory &&
+                                sorted.strides.back() != sorted.element_bytes &&
+                                volume(result.sizes) >= sorted.sizes.back() / 16;
+  const Source& table = is_worth_copying ? add_materialized(pipeline, sorted) : sorted;
+  return pipeline.source(
+      pipeline.make<GatherStage>(pipeline, table, indexing, nullptr, bytes_of<Index>, result),
+      result.sizes);
 }
 
 }  // namespace pleat::detail

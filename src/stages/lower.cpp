@@ -1,6 +1,9 @@
 #include "stages/lower.hpp"
 
 #include "stages/random.hpp"
+#include <pleat/geometry/strides.hpp>
+
+#include "stages/resampling.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -25,6 +28,12 @@ Summary summary_of(const Node& node) {
 /// How many values the stage under the moves of `source` has.
 Index distinct_values(const Source& source) {
   return source.input == nullptr ? volume(source.sizes) : distinct_values(*source.input);
+}
+
+const Source& listed(Pipeline& pipeline, const Node& list) {
+  Dims strides(list.sizes.size());
+  set_row_major(list.sizes, strides);
+  return pipeline.memory({list.parameters.data(), list.type.bytes, list.sizes, strides.begin()});
 }
 
 }  // namespace
@@ -229,6 +238,14 @@ const Source& Lowering::moved(const Node& move, const Source& input) {
   return add_move(pipeline_, input, {move.sizes, move.parameters_as<Coordinate>()});
 }
 
+Indexing Lowering::indexing_of(const Node& node) const {
+  const Node& indices = value_of(node.inputs[1]);
+  const IndexRule rule = node.kind == NodeKind::search ? IndexRule{"searchsorted", Outside::absent}
+                                                       : node.parameters_as<IndexRule>()[0];
+  return {source_of(node.inputs[1]), indices.type, node.axis(), rule,
+          indices.kind == NodeKind::list ? indices.parameters_as<Index>() : Extents()};
+}
+
 const Source& Lowering::lower(const Node& node, bool is_result) {
   const Result result{fresh_identity(), node.sizes};
   const Folding folding{node.fold, node.type};
@@ -271,10 +288,23 @@ const Source& Lowering::lower(const Node& node, bool is_result) {
       return add_iota(pipeline_, result);
     case NodeKind::random:
       return add_random(pipeline_, node.parameters_as<RandomStream>()[0], node.type.bytes, result);
+    case NodeKind::list:
+      return listed(pipeline_, node);
     case NodeKind::gather:
-      return add_gather(pipeline_, input(), node.axis(), numbers, result);
+      return add_gather(pipeline_, input(), indexing_of(node), node.inputs[2]->parameters.data(),
+                        result);
     case NodeKind::scatter:
-      return add_scatter(pipeline_, input(), folding.type, node.axis(), numbers, result);
+      return add_scatter(pipeline_, input(), indexing_of(node), source_of(node.inputs[2]),
+                         node.type, result);
+    case NodeKind::search:
+      return add_search(pipeline_, input(), indexing_of(node), result);
+    case NodeKind::resize:
+      return add_resize(pipeline_, input(), node.type, numbers[0] != 0, result);
+    case NodeKind::warp:
+      return add_warp(pipeline_, input(), {&source_of(node.inputs[1]), &source_of(node.inputs[2])},
+                      {node.type, node.parameters_as<IndexRule>()[0].outside,
+                       node.inputs[3]->parameters.data()},
+                      result);
     case NodeKind::materialize:
       return add_materialized(pipeline_, input());
     case NodeKind::softmax:

@@ -4,6 +4,7 @@
 
 #include "graph/numbering.hpp"
 #include "stages/build.hpp"
+#include "stages/indexing.hpp"
 #include "stages/shared_terms.hpp"
 
 namespace pleat::detail {
@@ -38,6 +39,7 @@ class Lowering {
   const Source& source_of(const Handle& value) const { return *states_[values_.of(value)].source; }
   const Source& lower(const Node& node, bool is_result);
   const Source& moved(const Node& move, const Source& input);
+  Indexing indexing_of(const Node& node) const;
 
   const Node* kernel_under(const Node& fold);
   /// Reads the subterms that more than `holders` nodes hold from their own stages.

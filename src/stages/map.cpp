@@ -96,6 +96,8 @@ const Stage& refined_stage(Pipeline& pipeline, const Source& source) {
 }
 
 const Stage& stored_stage(Pipeline& pipeline, const Source& source, const char* reason) {
+  if (source.kind == Source::Kind::stage && source.stage->must_store != nullptr)
+    return *source.stage;
   Stage& stage = copy_stage(pipeline, source, fresh_identity(), ~AxisSet{0});
   if (stage.memory == nullptr) stage.must_store = reason;
   return stage;
