@@ -8,7 +8,7 @@ project(pleat VERSION ${version} LANGUAGES CXX)
 
 option(PLEAT_OPENMP "Share large evaluations among threads, if OpenMP is there" ON)
 option(PLEAT_STATIC_DISPATCH "Use only the Highway target that the compiler flags allow" OFF)
-option(PLEAT_ALWAYS_OPTIMIZE "Optimize the library in a debug build too" ON)
+option(PLEAT_ALWAYS_OPTIMIZE "Optimize the library in a debug build too" OFF)
 
 if(NOT TARGET hwy::hwy AND NOT TARGET hwy)
   find_package(hwy 1.0.3 CONFIG REQUIRED)

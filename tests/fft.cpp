@@ -58,6 +58,7 @@ BOOST_AUTO_TEST_CASE(hostile_lengths_give_a_result_or_an_error) {
 BOOST_AUTO_TEST_CASE(threads_may_plan_at_once) {
   std::array<bool, 4> is_right{true, true, true, true};
   std::vector<std::thread> threads;
+  threads.reserve(is_right.size());
   for (bool& right : is_right) {
     threads.emplace_back([&right, first = std::ssize(threads) + 1] {
       // These are more lengths than there are plans kept.

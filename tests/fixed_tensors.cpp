@@ -117,14 +117,14 @@ BOOST_AUTO_TEST_CASE(gradients_pass_through_constants) {
   BOOST_TEST(holds(pl::grad(loss, FixedTensor<float, 2, 2>(1, 2, 3, 4)), {2, 2}, {8, 12, 8, 12}));
 }
 
-BOOST_AUTO_TEST_CASE(a_constant_window_unrolls_its_taps) {
+BOOST_AUTO_TEST_CASE(a_constant_window_gives_the_values_of_a_plain_one) {
   constexpr pl::Window<2> window{.kernel = 3, .padding = 1};
   on_every_target([&] {
     for (const Index width : {1, 7, 8, 61, 200}) {
       const pl::Tensor x = Random(4).integers(pl::Shape<2>{5, width});
-      const auto unrolled =
+      const auto constant =
           abs(pl::windows(x, pl::constant<window>) - seq(3, 3)).sum(make_tuple(-2_c, -1_c));
-      BOOST_TEST(agree(unrolled, pl::eval(abs(pl::windows(x, window) - seq(3, 3))).sum({-2, -1})));
+      BOOST_TEST(agree(constant, pl::eval(abs(pl::windows(x, window) - seq(3, 3))).sum({-2, -1})));
     }
   });
 }

@@ -124,7 +124,7 @@ BOOST_AUTO_TEST_CASE(give_a_result_or_an_error, *boost::unit_test::timeout(120))
       [&](Index a, Index b, Index c) { return (pl::randint(a, b, {1, c}, 0) >= a) * 1.0F; },
       [&](Index a, Index b, Index c) { return pl::max_pool(x, window(a, b, c)); },
       [&](Index a, Index b, Index c) {
-        return pl::avg_pool(x, pl::Window<1>{.kernel = a, .stride = b, .blocks = c});
+        return ceil(pl::avg_pool(x, pl::Window<1>{.kernel = a, .stride = b, .blocks = c}));
       },
       [&](Index a, Index b, Index c) { return pl::nansum(pl::diff(x, a), {b, c}, pl::keepdim); },
       [&](Index a, Index b, Index c) { return x.transpose(a, b).flip(c); },

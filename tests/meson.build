@@ -55,6 +55,7 @@ test_sources = files(
   'scalars.cpp',
   'scans.cpp',
   'statistics.cpp',
+  'waste.cpp',
   'whole_programs.cpp',
   'oracle/indexing.cpp',
   'oracle/inexact_types.cpp',

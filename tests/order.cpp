@@ -54,9 +54,11 @@ Sorted sorted_rows(const Numbers& all, Index length, Index count, bool descendin
   List places(static_cast<std::size_t>(length));
   for (auto row = all.begin(); row != all.end(); row += length) {
     std::iota(places.begin(), places.end(), 0);
-    std::ranges::stable_sort(places, [&](Index a, Index b) {
+    const auto precedes = [&](Index a, Index b) {
       return descending ? is_less(row[b], row[a]) : is_less(row[a], row[b]);
-    });
+    };
+    std::ranges::sort(
+        places, [&](Index a, Index b) { return precedes(a, b) || (!precedes(b, a) && a < b); });
     for (const Index place : std::span(places).first(static_cast<std::size_t>(count))) {
       result.values.push_back(row[place]);
       result.places.push_back(static_cast<long double>(place));

@@ -93,8 +93,6 @@ int quota_of(const char* groups, Files files) {
   return quota;
 }
 
-std::string target_in_use() { return pl::explain(seq(1)).target; }
-
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(process)
@@ -216,6 +214,7 @@ BOOST_AUTO_TEST_CASE(the_cpu_quota_is_the_least_of_a_group_and_its_ancestors) {
 
 #if PLEAT_DYNAMIC_DISPATCH
 BOOST_AUTO_TEST_CASE(disabled_targets_are_heeded_whatever_highway_was_asked_since) {
+  const auto target_in_use = [] { return pl::explain(seq(1)).target; };
   const std::string best = target_in_use();
   const std::int64_t wide = HWY_AVX2 | (HWY_AVX2 - 1);
   for (const bool asks : {false, true}) {

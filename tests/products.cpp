@@ -212,7 +212,7 @@ BOOST_AUTO_TEST_CASE(attention_matches_its_steps) {
 BOOST_AUTO_TEST_CASE(attention_keeps_masks_and_hostile_scores_to_their_rows) {
   Random random(5);
   Tensor scores = random.reals(Shape<3>{1, 6, 700});
-  const Tensor v = random.reals(Shape<3>{1, 700, 20});
+  const pl::View<float, 3> v = random.reals(Shape<3>{1, 700, 20});
   scores.select(1, 0).narrow(1, 0, 600) = -infinity;
   scores.select(1, 1) = -infinity;
   scores(0, 2, 300) = infinity;
@@ -220,8 +220,7 @@ BOOST_AUTO_TEST_CASE(attention_keeps_masks_and_hostile_scores_to_their_rows) {
   scores(0, 4, 699) = 3e38F;
   scores.select(1, 5) = std::numeric_limits<float>::lowest();
   on_every_target([&] {
-    BOOST_TEST(
-        agree(attend<float>(scores, v.narrow(0, 0, v.size(0))), attend_in_steps<float>(scores, v.narrow(0, 0, v.size(0))), 1e-5));
+    BOOST_TEST(agree(attend<float>(scores, v), attend_in_steps<float>(scores, v), 1e-5));
   });
 }
 

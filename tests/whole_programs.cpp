@@ -1,9 +1,8 @@
 // Programs of many stages: their values, their work and their memory.
 
-#include <atomic>
-
 #include "programs/graph.hpp"
 #include "support/allocations.hpp"
+#include "support/counter.hpp"
 #include "support/samples.hpp"
 
 using namespace testing;
@@ -12,22 +11,6 @@ using pl::Shape;
 using pl::Tensor;
 
 namespace {
-
-/// Counts the elements that pass through it.
-class Counter {
- public:
-  template <class E>
-  auto operator()(const E& e) {
-    return pl::map([this](float value) { return ++calls_, value; }, e);
-  }
-
-  double each_of(Index elements) {
-    return static_cast<double>(calls_.exchange(0)) / static_cast<double>(elements);
-  }
-
- private:
-  std::atomic<Index> calls_ = 0;
-};
 
 template <class E>
 pl::Lazy<float, E::rank> diffused(const E& u, const auto& border) {

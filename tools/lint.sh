@@ -11,7 +11,7 @@ tidy() {
     examples/distributed.cpp | tests/interop/mpi.cpp) flags+=(-isystem "$(pkg-config --variable=includedir mpich)") ;;
   esac
   # The library's own sources cover every target; one is enough for the rest, and much quicker.
-  [[ $1 == src/* ]] || flags+=(-DPLEAT_STATIC_DISPATCH)
+  if [[ $1 == *-unity* ]]; then flags+=(-DPLEAT_VQSORT); else flags+=(-DPLEAT_STATIC_DISPATCH); fi
   output=$(clang-tidy-19 --quiet "$1" -- "${flags[@]}" 2>&1) || {
     echo "$output"
     return 1
@@ -38,5 +38,7 @@ lint() {
   need_libcxx
   export -f tidy
   export environments
-  printf '%s\n' "${sources[@]}" | grep '\.cpp$' | xargs -P "$JOBS" -I {} bash -c 'tidy {}'
+  # The library is read in the units that it is built in, which takes a third of the time.
+  printf '%s\n' "$build"/libpleat*.p/*-unity*.cpp "${sources[@]}" | grep '\.cpp$' | grep -v ^src/ |
+    xargs -P "$JOBS" -n 1 bash -c 'tidy "$1"' -
 }

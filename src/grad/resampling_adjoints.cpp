@@ -47,7 +47,7 @@ Handle numbers_along(const Handle& like, std::size_t axis, std::span<const doubl
 Handle unstretched(const Handle& g, std::size_t axis, Index extent, bool aligns_corners) {
   const Index count = g->sizes[axis];
   if (count == extent) return g;
-  const Stretch stretch(extent, count, aligns_corners);
+  const Rescaling rescaling(extent, count, aligns_corners);
   Dims sizes = g->sizes;
   sizes[axis] = extent;
   Handle sum = nodes::zeros(g->type, sizes);
@@ -55,7 +55,7 @@ Handle unstretched(const Handle& g, std::size_t axis, Index extent, bool aligns_
   std::vector<double> weights(positions.size());
   for (const bool is_upper : {false, true}) {
     for (std::size_t i = 0; i != positions.size(); ++i) {
-      const Stretch::Between between = stretch.at(static_cast<Index>(i));
+      const Rescaling::Between between = rescaling.at(static_cast<Index>(i));
       positions[i] = is_upper ? between.upper : between.lower;
       weights[i] = is_upper ? between.weight : 1 - between.weight;
     }

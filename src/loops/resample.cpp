@@ -15,7 +15,8 @@ using WeightOf = std::conditional_t<std::same_as<T, double>, double, float>;
 
 /// For `uint8`, `float` and `double`.
 struct ResampleLoops {
-  std::array<void (*)(const PlaneBox&, const PlaneBox&, const std::array<Stretch, 2>&, Address), 3>
+  std::array<void (*)(const PlaneBox&, const PlaneBox&, const std::array<Rescaling, 2>&, Address),
+             3>
       resize;
   std::array<void (*)(const WarpRows&, const Warp&), 3> warp;
 };
@@ -37,7 +38,7 @@ const ResampleLoops& resample_loops() {
 
 }  // namespace
 
-Stretch::Stretch(Index from, Index to, bool aligns_corners) : extent(from) {
+Rescaling::Rescaling(Index from, Index to, bool aligns_corners) : extent(from) {
   const auto source = static_cast<double>(from);
   const auto result = static_cast<double>(to);
   slope = aligns_corners ? source - 1 : 2 * source;
@@ -45,14 +46,14 @@ Stretch::Stretch(Index from, Index to, bool aligns_corners) : extent(from) {
   divisor = aligns_corners ? std::max(result - 1, 1.0) : 2 * result;
 }
 
-Stretch::Between Stretch::at(Index result) const {
+Rescaling::Between Rescaling::at(Index result) const {
   const double place = std::max((static_cast<double>(result) * slope + offset) / divisor, 0.0);
   const auto lower = convert_value<Index>(place);
   if (lower >= extent - 1) return {extent - 1, extent - 1, 0};
   return {lower, lower + 1, place - static_cast<double>(lower)};
 }
 
-Index Stretch::reach(Index count) const {
+Index Rescaling::reach(Index count) const {
   if (count == 1) return std::min<Index>(extent, 2);
   // Far along a very long axis, the places round by more than an element.
   const double rounding = 0x1p-49 * static_cast<double>(extent);
@@ -65,7 +66,7 @@ Index resize_workspace_bytes(Index columns) {
          round_up((std::min(columns, widest_resize) + resize_slack) * bytes_of<double>, cache_line);
 }
 
-void resize_plane(const PlaneBox& to, const PlaneBox& from, const std::array<Stretch, 2>& axes,
+void resize_plane(const PlaneBox& to, const PlaneBox& from, const std::array<Rescaling, 2>& axes,
                   ElementType type, Address workspace) {
   resample_loops().resize[type.bytes / 4U](to, from, axes, workspace);
 }

@@ -8,7 +8,7 @@
 namespace pleat::detail {
 
 /// Where the results of a resize lie on one axis of its input.
-class Stretch {
+class Rescaling {
  public:
   struct Between {
     Index lower;
@@ -17,7 +17,7 @@ class Stretch {
     double weight;
   };
 
-  Stretch(Index from, Index to, bool aligns_corners);
+  Rescaling(Index from, Index to, bool aligns_corners);
 
   Between at(Index result) const;
   /// At least as many elements as any `count` results in a row read.
@@ -44,7 +44,7 @@ inline constexpr Index widest_resize = 4096;
 Index resize_workspace_bytes(Index columns);
 
 /// The rows of both boxes are dense.
-void resize_plane(const PlaneBox& to, const PlaneBox& from, const std::array<Stretch, 2>& axes,
+void resize_plane(const PlaneBox& to, const PlaneBox& from, const std::array<Rescaling, 2>& axes,
                   ElementType type, Address workspace);
 
 struct Warp {

@@ -15,7 +15,7 @@ struct ResizeTables {
 /// Fills the last two tables, and returns how far apart the lower neighbours of a vector can be.
 template <class W>
 Index place_columns(const ResizeTables<W> tables, const PlaneBox& to, const PlaneBox& from,
-                    const Stretch axis) {
+                    const Rescaling axis) {
   constexpr Index lanes = lane_count<hn::ScalableTag<W>>;
   const hn::ScalableTag<double> d;
   const hn::Rebind<W, decltype(d)> weights;
@@ -100,7 +100,7 @@ void blend_columns(std::byte* to, Index count, const ResizeTables<WeightOf<T>> t
 }
 
 template <class T>
-void resize_box(const PlaneBox& to, const PlaneBox& from, const std::array<Stretch, 2>& axes,
+void resize_box(const PlaneBox& to, const PlaneBox& from, const std::array<Rescaling, 2>& axes,
                 Address workspace) {
   using W = WeightOf<T>;
   constexpr Index lanes = lane_count<hn::ScalableTag<W>>;
@@ -120,7 +120,7 @@ void resize_box(const PlaneBox& to, const PlaneBox& from, const std::array<Stret
     return pointer_to(advance(from.data, row - from.origin[0], from.stride[0]));
   };
   for (Index row = 0; row != to.extent[0]; ++row) {
-    const Stretch::Between between = axes[0].at(to.origin[0] + row);
+    const Rescaling::Between between = axes[0].at(to.origin[0] + row);
     blend_rows<T>(tables.line, row_at(between.lower),
                   row_at(between.weight == 0 ? between.lower : between.upper), width,
                   between.weight);

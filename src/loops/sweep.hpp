@@ -41,6 +41,7 @@ struct Operation {
   const Summary* summary = nullptr;
   /// `contraction_workspace_bytes` of scratch.
   Address workspace = 0;
+  Index workspace_bytes = 0;
   /// If set, the innermost loops of a plain fold, which the nest leaves out.
   const RaggedRow* ragged = nullptr;
   const Steering* steering = nullptr;

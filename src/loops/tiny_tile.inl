@@ -1,4 +1,5 @@
-// Batches of dense matrices that each fit a vector. A tap permutes both factors to the result's lanes.
+// Batches of dense matrices that each fit a vector. A tap permutes both factors to the result's
+// lanes.
 
 namespace pleat::detail::PLEAT_TARGET {
 namespace {

@@ -18,8 +18,8 @@ class WideTiles {
     // Stores to scattered places are dear, so they get more taps for each.
     const bool goes_deep = vectors <= 8 || !block_.writes_dense();
     depth_step_ = even_step(product_.taps.count, goes_deep ? max_tile_depth : 320);
-    const Index most =
-        std::min(packed_block_bytes / (depth_step_ * lanes * bytes), Index{Block::max_vectors});
+    const Index room = packs_ ? call.workspace_bytes : packed_block_bytes;
+    const Index most = std::min(room / (depth_step_ * lanes * bytes), Index{Block::max_vectors});
     block_vectors_ = std::min(round_up(even_step(vectors, most), max_vectors), most);
     if (!packs_ && vectors < most) block_vectors_ = most;
   }

@@ -16,7 +16,8 @@ namespace {
 
 constexpr Index most_counted = 40;
 
-/// Counts the keys that precede each. That takes more comparisons than a sort, but no branch on them.
+/// Counts the keys that precede each. That takes more comparisons than a sort, but no branch on
+/// them.
 template <class Key>
 void sort_by_counting(Key* keys, Index count) {
   std::array<Key, most_counted> copies;

@@ -275,7 +275,8 @@ class BodyRun {
     operation.accumulate = accumulate;
     operation.is_partial = is_partial_;
     operation.stream = to.stream && !accumulate;
-    if (body_.contracts()) operation.workspace = worker.scratch();
+    operation.workspace = worker.scratch();
+    operation.workspace_bytes = workspace_bytes(body_);
     worker.sweep(nest, operation);
   }
 

@@ -90,7 +90,8 @@ class GatherStage final : public Stage {
     if (pulls_table_ && gap_ == 0) grain.whole |= axis_bit(axis_);
     for (std::size_t axis = 0; axis != sizes.size(); ++axis)
       grain.want(axis, indices_->grain.extent[axis]);
-    if (fill == nullptr) reads = std::bit_width(static_cast<std::uint64_t>(indexed_.extent));
+    if (fill == nullptr)
+      reads = static_cast<double>(std::bit_width(static_cast<std::uint64_t>(indexed_.extent)));
 
     const Stage* const check = check_stage(pipeline, *indices_, indexing, indexed_.extent);
     const std::array<Input, 3> all{{{table_, false},

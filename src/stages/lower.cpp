@@ -1,8 +1,8 @@
 #include "stages/lower.hpp"
 
-#include "stages/random.hpp"
 #include <pleat/geometry/strides.hpp>
 
+#include "stages/random.hpp"
 #include "stages/resampling.hpp"
 
 namespace pleat::detail {

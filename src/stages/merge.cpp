@@ -7,9 +7,9 @@
 
 #include <cmath>
 
+#include "loops/elements.hpp"
 #include "run/run_body.hpp"
 #include "stages/factors.hpp"
-#include "stages/lines.hpp"
 #include "stages/phases.hpp"
 
 namespace pleat::detail {

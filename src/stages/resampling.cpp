@@ -49,8 +49,8 @@ class ResizeStage final : public Stage {
       : Stage("interpolate", pipeline.keep(result), type.bytes),
         input_{&input, false},
         rows_(sizes.size() - 2),
-        axes_{Stretch(input.sizes[rows_], sizes[rows_], aligns_corners),
-              Stretch(input.sizes[rows_ + 1], sizes[rows_ + 1], aligns_corners)},
+        axes_{Rescaling(input.sizes[rows_], sizes[rows_], aligns_corners),
+              Rescaling(input.sizes[rows_ + 1], sizes[rows_ + 1], aligns_corners)},
         type_(type) {
     // Each tile works out its columns anew, and a lazy input its edges.
     grain.want(rows_, 32);
@@ -123,7 +123,7 @@ class ResizeStage final : public Stage {
   Input input_;
   /// The first of the two axes.
   std::size_t rows_;
-  std::array<Stretch, 2> axes_;
+  std::array<Rescaling, 2> axes_;
   ElementType type_;
 };
 

@@ -13,7 +13,9 @@ MOST_SLOWDOWN = 5
 
 
 def highway(option: str) -> list[str]:
-    return subprocess.check_output(["pkg-config", option, "libhwy-contrib", "libhwy"], text=True).split()
+    return subprocess.check_output(
+        ["pkg-config", option, "libhwy-contrib", "libhwy"], text=True
+    ).split()
 
 
 def measure(work: Path, command: list[str]) -> list[tuple[float, float]]:

@@ -8,7 +8,8 @@ chmod +x bin/meson
 PATH=$work/bin:$PATH
 
 cp user/*.cpp user/fetching
-silently cmake -S user/fetching -B build -G Ninja -DCMAKE_BUILD_TYPE=Debug -DPLEAT_URL="file://$work/origin" \
+silently cmake -S user/fetching -B build -G Ninja -DCMAKE_BUILD_TYPE=Debug -DPLEAT_ALWAYS_OPTIMIZE=ON \
+  -DPLEAT_URL="file://$work/origin" \
   -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
 silently cmake --build build -j "$jobs"
 expect_working FetchContent static build/user

@@ -28,8 +28,9 @@ for standard in none c++17; do
 done
 echo "C files and a later standard are respected"
 
-[[ $(flags_of_library build-none) == " -O2"* ]] || fail "a debug build gives the library$(flags_of_library build-none)"
-silently meson setup build-stepping mixed --buildtype=debug -Dpleat:{always_optimize=false,optimization=0,debug=true}
+silently meson setup build-quick mixed --buildtype=debug -Dpleat:always_optimize=true
+[[ $(flags_of_library build-quick) == " -O2"* ]] || fail "always_optimize gives the library$(flags_of_library build-quick)"
+silently meson setup build-stepping mixed --buildtype=debug -Dpleat:{optimization=0,debug=true}
 [[ $(flags_of_library build-stepping) == " -O0 -g" ]] || fail "the options for stepping give$(flags_of_library build-stepping)"
 echo "a debug build is as the manual says"
 

@@ -129,7 +129,8 @@ ValueOf<F> read_element(const F& formula, const Shape<F::rank>& index) {
   const auto is_within = [extent = static_cast<std::uint64_t>(sizes[axis])](std::uint64_t i) {
     return i < extent;
   };
-  if (__builtin_expect(is_within(static_cast<std::uint64_t>(index)), 1)) return index;
+  if (is_within(static_cast<std::uint64_t>(index))) [[likely]]
+    return index;
   const Index from_end = wrapping_mul_add(index, 1, sizes[axis]);
   if (!is_within(static_cast<std::uint64_t>(from_end))) refuse_index(index, sizes, axis);
   return from_end;

@@ -52,7 +52,8 @@ HWY_INLINE Register<To, D> saturate(D /*d*/, V v) {
   } else if constexpr (sizeof(To) < 4) {
     // Both limits are exact.
     v = hn::Max(hn::IfThenElseZero(hn::Eq(v, v), v), hn::Set(from, From{Limits::min()}));
-    return resize_integers(to, hn::ConvertTo(integers, hn::Min(v, hn::Set(from, From{Limits::max()}))));
+    return resize_integers(to,
+                           hn::ConvertTo(integers, hn::Min(v, hn::Set(from, From{Limits::max()}))));
   } else {
     const auto lowest = hn::Set(from, static_cast<From>(Limits::min()));
     const auto too_high = hn::Ge(v, hn::Set(from, static_cast<From>(Limits::max())));

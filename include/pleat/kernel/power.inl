@@ -114,7 +114,8 @@ HWY_INLINE Vec<D> small_power(D d, Vec<D> x, int halves) {
   const auto zero = hn::Zero(d);
   const auto one = number(d, 1);
   // Adding zero turns -0 into 0.
-  auto high = halves % 2 != 0 ? hn::Sqrt(hn::Add(x, zero)) : one;
+  if (halves % 2 != 0) x = hn::Add(x, zero);
+  auto high = halves % 2 != 0 ? hn::Sqrt(x) : one;
   auto low = zero;
   for (int left = (halves < 0 ? -halves : halves) / 2; left != 0; --left) {
     const auto product = rounded(hn::Mul(high, x));

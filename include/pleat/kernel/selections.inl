@@ -54,7 +54,7 @@ HWY_INLINE Vec<D> compute(fn::BitShift<Left, Uniform>, D d, Vec<D> a, Vec<D> cou
   const auto fits = hn::Eq(hn::And(count, most), count);
   count = hn::IfThenElse(fits, count, most);
   if constexpr (Uniform) {
-    const auto bits = static_cast<int>(hn::GetLane(count));
+    const int bits = static_cast<std::uint8_t>(hn::GetLane(count));
     a = Left ? hn::ShiftLeftSame(a, bits) : hn::ShiftRightSame(a, bits);
   } else {
     a = Left ? hn::Shl(a, count) : hn::Shr(a, count);

@@ -128,7 +128,8 @@ template <class Fn>
 struct Activation {
   template <Expression E>
   auto operator()(E&& e) const {
-    static_assert(Floating<ValueOf<E>>, "pleat: gelu, silu and softplus need floating elements");
+    constexpr bool is_floating = Floating<ValueOf<E>>;
+    static_assert(is_floating, "pleat: gelu, silu and softplus need floating elements");
     return detail::elementwise<Fn, RealOf<InexactOf<ValueOf<E>>>>(std::forward<E>(e));
   }
 };
