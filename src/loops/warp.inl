@@ -102,9 +102,12 @@ using Corners = std::array<PerPoint<std::array<T, 2>>, 2>;
 
 template <class T>
 HWY_NOINLINE void copy_inner_corners(Corners<T>& corners, const PerPoint<std::int32_t>& offsets,
-                                     Index count, const PlaneBox picture) {
+                                     Index count, const PlaneBox picture, Index ahead) {
   const Address top = picture.data;
   const Address bottom = advance(top, 1, picture.stride[0]);
+  // No prefetcher follows a slanting line. A later run will lie `ahead` of this one.
+  for (Index i = 0; i < count; i += sizeof(T) == 1 ? 8 : 4)
+    __builtin_prefetch(pointer_to(advance(bottom, offsets.data()[i] + ahead, 1)));
   const auto copy_pairs = [&](const auto& pair_at) {
 #pragma GCC unroll 4
     for (Index i = 0; i != count; ++i) {
@@ -189,7 +192,7 @@ void warp_box(const WarpRows& rows, const Warp& warp) {
   // Runs that lie below one another read the same cache lines.
   for (Index first = 0; first < rows.to.extent[1]; first += warp_run) {
     const Index count = std::min(warp_run, rows.to.extent[1] - first);
-    for (Index row = 0; row != rows.to.extent[0]; ++row) {
+    for (Index row = 0, before = 0; row != rows.to.extent[0]; ++row) {
       const auto start_in = [&](const PlaneBox& box) {
         return advance(advance(box.data, row, box.stride[0]), first, box.stride[1]);
       };
@@ -199,12 +202,13 @@ void warp_box(const WarpRows& rows, const Warp& warp) {
           has_short_offsets && find_inner_cells(offsets, near, points, count, whole);
       for (std::size_t k = 0; !is_inner && k != 2; ++k)
         find_neighbours(near[k], points[k], count, whole.extent[1 - k], warp.outside);
+      const bool descends = is_inner && offsets[0] + magnitude(whole.stride[0]) / 2 >= std::exchange(before, offsets[0]);
       for (Index channel = 0; channel != rows.channels; ++channel) {
         PlaneBox picture = whole;
         picture.data = advance(whole.data, channel, rows.picture_channel);
         std::byte* const to = pointer_to(advance(start_in(rows.to), channel, rows.to_channel));
         if (is_inner) {
-          copy_inner_corners(corners, offsets, count, picture);
+          copy_inner_corners(corners, offsets, count, picture, (descends ? 3 : -4) * magnitude(whole.stride[0]));
           blend_corners<true>(to, corners, near, count, fill);
         } else {
           copy_corners(corners, near, count, picture);

@@ -48,12 +48,36 @@ HWY_INLINE Vec<D> compute(fn::Sqrt, D, Vec<D> x) {
 }
 
 template <class D>
-HWY_INLINE Vec<D> compute(fn::Rsqrt, D d, Vec<D> x) {
-  return hn::Div(number(d, 1), hn::Sqrt(x));
+inline constexpr bool is_single = sizeof(hn::TFromD<D>) == 4;
+
+/// To 11 bits. AVX-512's own estimate is another, and no result may depend on the width.
+template <class D>
+HWY_INLINE Vec<D> estimate_rsqrt([[maybe_unused]] D d, Vec<D> x) {
+  if constexpr (sizeof(x) > 32) {
+    const hn::Half<D> half;
+    return Combine(d, estimate_rsqrt(half, UpperHalf(half, x)),
+                   estimate_rsqrt(half, LowerHalf(half, x)));
+  } else {
+    return hn::ApproximateReciprocalSqrt(x);
+  }
 }
 
+/// Two terms of the series in the estimate's error take less time than a root and a division.
 template <class D>
-inline constexpr bool is_single = sizeof(hn::TFromD<D>) == 4;
+HWY_INLINE Vec<D> compute(fn::Rsqrt, D d, Vec<D> x) {
+  const auto one = number(d, 1);
+  if constexpr (is_single<D> && HWY_ARCH_X86 && HWY_NATIVE_FMA) {
+    const auto y = estimate_rsqrt(d, x);
+    const auto error = hn::NegMulAdd(rounded(hn::Mul(x, y)), y, one);
+    const auto result = hn::MulAdd(rounded(hn::Mul(y, error)), polynomial(d, error, 0.375, 0.5), y);
+    // The error is finite only if `x` is positive and normal.
+    const auto usual = hn::Lt(hn::Abs(error), one);
+    if (HWY_LIKELY(hn::AllTrue(d, usual))) return result;
+    return hn::IfThenElse(usual, result, hn::Div(one, hn::Sqrt(x)));
+  } else {
+    return hn::Div(one, hn::Sqrt(x));
+  }
+}
 
 template <class D>
 inline constexpr int fraction_bits = is_single<D> ? 23 : 52;
@@ -154,20 +178,17 @@ HWY_INLINE Vec<D> compute(fn::Sigmoid, D d, Vec<D> x) {
   return hn::Div(hn::IfThenElse(hn::Lt(x, hn::Zero(d)), decay, one), hn::Add(one, decay));
 }
 
-/// `erfc` from 1 to where `erf` rounds to 1. For `float`, the first polynomial is its logarithm to
-/// base 2. For `double`, the polynomial is `erfc(x) * exp(x^2)` in `(x - 2) / (x + 2)`.
+/// From 1 to where `erf` rounds to 1. For `float`, the polynomial is the fourth root of `erfc`.
+/// For `double`, it is `erfc(x) * exp(x^2)` in `(x - 2) / (x + 2)`.
 template <class D>
-HWY_INLINE Vec<D> erf_tail(D d, Vec<D> x) {
+HWY_INLINE Vec<D> far_erf(D d, Vec<D> x) {
+  const auto one = number(d, 1);
   if constexpr (is_single<D>) {
-    const auto log =
-        polynomial(d, hn::Sub(x, number(d, 1)), 2.675368420e-04, -2.633961944e-03, 1.426879301e-02,
-                   -5.987245853e-02, -1.216362723e+00, -3.807224333e+00, -2.668416706e+00);
-    const auto shifted = rounded(hn::Add(log, shifter(d)));
-    const auto fraction = hn::Sub(log, rounded(hn::Sub(shifted, shifter(d))));
-    return scaled(d,
-                  polynomial(d, fraction, 1.327647196e-03, 9.675541739e-03, 5.550713277e-02,
-                             2.402211972e-01, 6.931469671e-01, 1.000000072e+00),
-                  shifted);
+    const auto root = polynomial(d, rounded(hn::Sub(x, one)), -2.278266766e-05, 3.218991651e-06,
+                                 1.389065757e-03, -5.592649803e-03, -3.639615607e-03,
+                                 5.076796189e-02, 4.333898425e-03, -4.154863060e-01, 6.297695041e-01);
+    const auto square = rounded(hn::Mul(root, root));
+    return hn::NegMulAdd(square, square, one);
   } else {
     const auto t = hn::Div(hn::Sub(x, number(d, 2)), hn::Add(x, number(d, 2)));
     const auto factor =
@@ -176,7 +197,8 @@ HWY_INLINE Vec<D> erf_tail(D d, Vec<D> x) {
                    4.35542024527058958e-05, -9.81977320813102192e-04, -8.47143198076042402e-04,
                    6.99746174775357343e-03, 3.73289240349223986e-03, -7.89785810158525337e-02,
                    2.41658194242469870e-01, -4.27185847413957875e-01, 2.55395676310505748e-01);
-    return rounded(hn::Mul(compute(fn::Exp{}, d, hn::Neg(rounded(hn::Mul(x, x)))), factor));
+    const auto decay = compute(fn::Exp{}, d, hn::Neg(rounded(hn::Mul(x, x))));
+    return hn::Sub(one, rounded(hn::Mul(decay, factor)));
   }
 }
 
@@ -197,7 +219,7 @@ HWY_INLINE Vec<D> compute(fn::Erf, D d, Vec<D> x) {
                       5.22397762481801448e-03, -2.68661706450767923e-02, 1.12837916709548791e-01,
                       -3.76126389031837483e-01, 1.28379167095512586e-01);
   }
-  const auto far = hn::Sub(one, erf_tail(d, hn::Min(size, number(d, is_single<D> ? 4 : 6))));
+  const auto far = far_erf(d, hn::Min(size, number(d, is_single<D> ? 4 : 6)));
   return hn::IfThenElse(hn::Ge(size, one), hn::CopySignToAbs(far, x), hn::MulAdd(x, near, x));
 }
 

@@ -139,12 +139,14 @@ HWY_INLINE Vec<D> small_power(D d, Vec<D> x, int halves) {
 template <class D>
 HWY_INLINE Vec<D> compute(fn::PowBy, D d, Vec<D> x, Vec<D> exponent) {
   const auto y = hn::GetLane(exponent);
-  const int halves = y >= -16 && y <= 16 ? static_cast<int>(2 * y) : 0;
-  const bool is_small = static_cast<hn::TFromD<D>>(halves) == 2 * y;
-  if (is_small && halves == 6) return hn::Mul(hn::Mul(x, x), x);
-  if (is_small && halves == 4) return hn::Mul(x, x);
+  // Comparing bits leaves the vector units to the work.
+  using Bits = UnsignedOfSize<sizeof y>;
+  const auto is = [y](decltype(y) known) { return std::bit_cast<Bits>(y) == std::bit_cast<Bits>(known); };
+  if (is(3)) return hn::Mul(rounded(hn::Mul(x, x)), x);
+  if (is(2)) return hn::Mul(x, x);
   if constexpr (HWY_NATIVE_FMA) {
-    if (is_small) return small_power(d, x, halves);
+    const int halves = y >= -16 && y <= 16 ? static_cast<int>(2 * y) : 0;
+    if (static_cast<hn::TFromD<D>>(halves) == 2 * y) return small_power(d, x, halves);
   }
   return any_power(d, x, y);
 }
