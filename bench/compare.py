@@ -18,6 +18,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 MODES = {
     "pipelines": "time sixteen whole programs: fused, step by step, and on two threads",
     "known-cliffs": "the same for eleven programs that have been far slower than they should be",
+    "assorted": "time fourteen further programs, at odd sizes",
     "layers": "time the convolutions of ResNet-18 and MobileNetV2 against PyTorch's",
     "jobs": "time everyday jobs, such as a median filter, a sort and a spectrogram",
     "random-programs": "time 300 random programs, fused and step by step",
@@ -77,9 +78,7 @@ def clang_section(build: Path, pattern: str, rounds: int) -> str:
 
 
 def programs_section(arguments: argparse.Namespace) -> str:
-    suite = (
-        whole_programs.PIPELINES if arguments.mode == "pipelines" else whole_programs.KNOWN_CLIFFS
-    )
+    suite = whole_programs.SUITES[arguments.mode]
     rows = whole_programs.built_rows(suite, arguments.filter, arguments.build)
     if arguments.plans:
         return whole_programs.plans(rows)
@@ -110,7 +109,7 @@ def section(arguments: argparse.Namespace) -> str:
             return clang_section(build, arguments.filter, arguments.rounds)
         case "planner":
             return planner_section(build, environments)
-        case "pipelines" | "known-cliffs":
+        case mode if mode in whole_programs.SUITES:
             return programs_section(arguments)
         case "jobs":
             return jobs_section(arguments)
@@ -145,12 +144,12 @@ def parsed_arguments() -> argparse.Namespace:
             f"--{name}", action="store_const", dest="mode", const=name, help=purpose
         )
     arguments = parser.parse_args()
-    whole = arguments.mode in ("pipelines", "known-cliffs", "jobs")
+    whole = arguments.mode in (*whole_programs.SUITES, "jobs")
     if arguments.peers and arguments.mode and not whole:
         parser.error(f"--peers does not go with --{arguments.mode}")
     if arguments.plans and (not whole or arguments.peers or arguments.write):
         parser.error(
-            "--plans needs --pipelines, --known-cliffs or --jobs, without --peers or --write"
+            "--plans needs --pipelines, --known-cliffs, --assorted or --jobs, and goes alone"
         )
     return arguments
 

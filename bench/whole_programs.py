@@ -45,6 +45,16 @@ KNOWN_CLIFFS = {
     "max_pool_grad": "training",
     "periodic_steps": "stepping",
 }
+ASSORTED = dict.fromkeys(
+    ["edges", "life", "grey", "opening", "similarity", "wave"], "assorted_grids"
+) | dict.fromkeys(
+    [
+        *("option_prices", "gated_norm", "batch_norm", "column_softmax"),
+        *("best_cosine", "normals", "density", "rolling_score"),
+    ],
+    "assorted_tables",
+)
+SUITES = {"pipelines": PIPELINES, "known-cliffs": KNOWN_CLIFFS, "assorted": ASSORTED}
 
 FUSED, STEPWISE, THREADED = "pleat", "step by step", "2 threads"
 GENERALISTS = ["PyTorch", "torch.compile", "JAX"]
@@ -101,6 +111,9 @@ def plans(rows: list[Row]) -> str:
 
 def run_peers(names: list[str], environments: Path) -> list[Timing]:
     pattern = f"^({'|'.join(names)})$"
+    if not ASSORTED.keys().isdisjoint(names):
+        jax = environments / "jax/bin/python"
+        return timings_in(output_of([jax, PEERS / "jax_assorted.py", pattern]))
     timings = run_torch("torch_programs.py", environments, pattern)
     if PIPELINES.keys().isdisjoint(names):
         return timings

@@ -64,10 +64,7 @@ bool learn_digits() {
   for (int step = 1; step <= 200; ++step) {
     const Tensor images = draw_digits(batch, static_cast<std::uint64_t>(step));
     const auto loss = [&](const auto&... weights) {
-      return -(pl::log_softmax(logits(images, weights...), 1) *
-               (labels.unsqueeze(1) == pl::arange(10)))
-                  .sum() /
-             batch;
+      return pl::cross_entropy(logits(images, weights...), labels);
     };
     const auto [value, d_first, d_second, d_last] =
         pl::eval(pl::value_and_grad(loss, first.value, second.value, last.value));

@@ -75,6 +75,12 @@ BOOST_AUTO_TEST_CASE(a_small_network) {
   check_gradient(loss, first);
 }
 
+BOOST_AUTO_TEST_CASE(a_derivative_that_is_a_plain_product_drops_the_scalars) {
+  const auto x = reals({2, 17});
+  check_gradient([&](const auto& w) { return (x * w + 1).sum(); }, reals({17}));
+  check_gradient([&](const auto& w) { return pl::logsumexp(x + w); }, reals({17}));
+}
+
 BOOST_AUTO_TEST_CASE(several_inputs_give_a_tuple) {
   const auto [dx, dy, unused] = pl::eval(pl::grad(
       [](const auto& x, const auto& y, const auto&) { return (x * y * pl::detach(y)).sum(); },

@@ -282,6 +282,9 @@ BOOST_AUTO_TEST_CASE(resampling_takes_any_layout_and_stays_inside) {
 }
 
 BOOST_AUTO_TEST_CASE(hostile_values_have_their_stated_meanings) {
+  BOOST_TEST(pl::searchsorted(Tensor<float, 1>({2}, {0.1F, 0.7F}), 0.7).item() == 1);
+  const Tensor<std::uint64_t, 1> large({2}, {1, std::uint64_t{1} << 63U});
+  BOOST_TEST((pl::searchsorted(large, 5).item() == 1 && pl::searchsorted(large, -5).item() == 0));
   on_every_target([] {
     const Tensor<float, 1> odd({7}, {-infinity, -3e38F, 0, 1, 3e38F, infinity, not_a_number});
     BOOST_TEST(holds(pl::searchsorted(odd, odd), {0, 1, 2, 3, 4, 5, 6}));

@@ -125,9 +125,11 @@ void check_type(Random& random) {
   for (const Index length : {1, 2, 3, 7, 16, 25, 26, 33, 64, 130, 1000, 2048})
     check_sorts<T>(random, random.between(1, length < 100 ? 150 : 24), length);
   check_sorts<T>(random, 2, 9000);
-  for (const Index side : {3, 5, 7})
+  for (const Index side : {3, 5, 7}) {
     check_filter<T>(random, {random.between(7, 20), random.between(7, 200)},
                     {.kernel = side, .padding = side / 2});
+    check_filter<T>(random, {90, random.between(14, 17)}, {.kernel = side});
+  }
   for (int round = 0; round != 4; ++round) {
     const Shape<2> sizes{random.between(1, 30), random.between(1, 150)};
     check_filter<T>(random, sizes, random.window(sizes));

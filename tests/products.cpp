@@ -161,6 +161,18 @@ BOOST_AUTO_TEST_CASE(matrices_of_every_shape_and_layout) {
 
 BOOST_AUTO_TEST_CASE(layers_of_every_shape_and_layout) { on_every_target(check_layers); }
 
+BOOST_AUTO_TEST_CASE(a_result_with_the_pitch_of_its_input_leaves_the_gaps_alone) {
+  Random random(6);
+  const Tensor w = random.integers(Shape<4>{8, 4, 3, 3});
+  on_every_target([&] {
+    for (Index side = 5; side != 40; ++side) {
+      const Tensor x = random.integers(Shape<4>{1, 4, side, side});
+      const Tensor dense = pl::conv(x, w);
+      BOOST_TEST(agree(pl::pad(pl::conv(x, w), {1, 1, 1, 1}), pl::pad(dense, {1, 1, 1, 1})));
+    }
+  });
+}
+
 BOOST_AUTO_TEST_CASE(the_tile_fits_the_shape) {
   const auto plan_of = [](Index batch, Index height, Index depth, Index width) {
     return pl::explain(matmul(seq(batch, height, depth), seq(batch, depth, width)));

@@ -41,6 +41,7 @@ bench() {
     # compare.py builds these, as it knows which files hold the chosen rows.
     *" --pipelines "*) [[ $words != *" --peers "* ]] || need_pipeline_peers ;;
     *" --known-cliffs "*) [[ $words != *" --peers "* ]] || need_torch ;;
+    *" --assorted "*) [[ $words != *" --peers "* ]] || need_jax ;;
     *" --layers "*)
       need_torch
       compile bench/programs/layers

@@ -133,6 +133,20 @@ INPUTS: dict[str, Callable[[], list[np.ndarray]]] = {
     "biquad_1": lambda: [noise(1, 1, 1 << 21)],
     "biquad_32": lambda: [noise(1, 32, 1 << 16)],
     "cumsum_rows": lambda: [noise(1, 1000, 1000)],
+    "edges": lambda: [noise(1, 1021, 1531)],
+    "life": lambda: [byte_noise(1, 1501, 1499)],
+    "grey": lambda: [byte_noise(1, 1079, 1917, 3)],
+    "opening": lambda: [byte_noise(1, 1201, 1777)],
+    "similarity": lambda: [noise(seed, 767, 1023) for seed in (1, 2)],
+    "wave": lambda: [noise(1, 157, 161, 163)],
+    "option_prices": lambda: [noise(seed, 1_000_003) for seed in (1, 2, 3)],
+    "gated_norm": lambda: [centred(1, 4, 4099, 1022), noise(2, 1022)],
+    "batch_norm": lambda: [noise(1, 16, 37, 55, 57)],
+    "column_softmax": lambda: [centred(1, 8, 1001, 3001)],
+    "best_cosine": lambda: [centred(1, 1, 20_011, 50), centred(2, 1, 101, 50)],
+    "normals": lambda: [centred(seed, 1, 500_009, 3) for seed in (1, 2)],
+    "density": lambda: [noise(1, 3001), noise(2, 5003)],
+    "rolling_score": lambda: [noise(1, 9, 100_003)],
 }
 
 

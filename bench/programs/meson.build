@@ -2,6 +2,8 @@ trial = static_library('trial', 'trial.cpp', dependencies: pleat_dep, build_by_d
 
 # A program for each file, so that a row is timed without compiling the others.
 foreach name : [
+  'assorted_grids',
+  'assorted_tables',
   'attention',
   'cnn',
   'convolutions',

@@ -213,8 +213,11 @@ Handle pull_partial(const Partial& partial, const Handle& map, const Handle& cot
     const auto bit = static_cast<std::size_t>(std::countr_zero(left));
     operands[count++] = {bit == 0 ? &cotangent : bit == 1 ? &map : &map->inputs[bit - 2]};
   }
-  return nodes::map({partial.arithmetic, map->parameters, &map->owner,
-                     std::span(operands).first(count), map->sizes});
+  // A product has no scalars, and its parameters mean something else.
+  const auto scalars = std::span(map->parameters);
+  return nodes::map({partial.arithmetic,
+                     is_product(partial.arithmetic->kernel) ? scalars.first(0) : scalars,
+                     &map->owner, std::span(operands).first(count), map->sizes});
 }
 
 Handle nodes::softmax(const Handle& scores, AxisSet axes) {

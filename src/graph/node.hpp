@@ -138,6 +138,10 @@ Handle windowed(const char* operation, const Handle& input, WindowAxes axes, Pad
 
 }  // namespace nodes
 
+inline bool is_product(const Kernel* kernel) {
+  return kernel == float_product.kernel || kernel == double_product.kernel;
+}
+
 /// The broadcast of their sizes.
 Dims common_sizes(std::span<const Handle> inputs);
 

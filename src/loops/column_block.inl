@@ -51,7 +51,10 @@ class ColumnBlock {
       const auto continues = [&](const Piece& piece) {
         return piece.offsets[0] == first->offsets[0];
       };
-      const bool is_full = first->first == 0 && next[-1].end == lanes;
+      // A vector that bridges a gap between two runs has lanes that are no results.
+      Index filled = 0;
+      for (const Piece& piece : std::span(first, next)) filled += piece.end - piece.first;
+      const bool is_full = filled == lanes;
       vectors_[count_] = {
           {first, next}, writes_dense() && is_full && std::all_of(first, next, continues), 0};
     }

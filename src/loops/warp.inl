@@ -202,13 +202,15 @@ void warp_box(const WarpRows& rows, const Warp& warp) {
           has_short_offsets && find_inner_cells(offsets, near, points, count, whole);
       for (std::size_t k = 0; !is_inner && k != 2; ++k)
         find_neighbours(near[k], points[k], count, whole.extent[1 - k], warp.outside);
-      const bool descends = is_inner && offsets[0] + magnitude(whole.stride[0]) / 2 >= std::exchange(before, offsets[0]);
+      const bool descends = is_inner && offsets[0] + magnitude(whole.stride[0]) / 2 >=
+                                            std::exchange(before, offsets[0]);
       for (Index channel = 0; channel != rows.channels; ++channel) {
         PlaneBox picture = whole;
         picture.data = advance(whole.data, channel, rows.picture_channel);
         std::byte* const to = pointer_to(advance(start_in(rows.to), channel, rows.to_channel));
         if (is_inner) {
-          copy_inner_corners(corners, offsets, count, picture, (descends ? 3 : -4) * magnitude(whole.stride[0]));
+          copy_inner_corners(corners, offsets, count, picture,
+                             (descends ? 3 : -4) * magnitude(whole.stride[0]));
           blend_corners<true>(to, corners, near, count, fill);
         } else {
           copy_corners(corners, near, count, picture);

@@ -91,8 +91,9 @@ void medians_of_squares(const LineTile& tile, std::size_t down, std::size_t tap,
     pairs.lines.loops[down] = {count, {2 * step[0], 2 * step[1]}};
     for (std::size_t k = 0; k != 2; ++k)
       pairs.lines.data[k] = advance(tile.lines.data[k], first, step[k]);
-    pairs.for_each_batch(max_index, [&](const LineBatch& batch) {
-      loop({batch.from, taps, batch.to, step[1], batch.count});
+    const auto loops = pairs.lines.active();
+    for_each_point(loops.first(loops.size() - 1), 2, pairs.lines.data, [&](const auto& at) {
+      loop({at[0], taps, at[1], step[1], loops.back().extent});
     });
   };
   run(0, rows / 2);

@@ -4,6 +4,7 @@
 #include <pleat/graph/lines.hpp>
 
 #include "grad/adjoints.hpp"
+#include "graph/indexing.hpp"
 #include "graph/line_routine.hpp"
 #include "routines/lanes_of_lines.hpp"
 
@@ -118,8 +119,11 @@ class Sort final : public LineRoutine {
     with_key(type_, [&]<class Key>(Key) { sort_lines<Key>(tile); });
   }
 
-  Handle pull(const Handle& /*node*/, const Handle& /*g*/) const override {
-    fail(gradient_name, {"a gradient reaches sort or topk, which have none; use detach"});
+  Handle pull(const Handle& sorted, const Handle& g) const override {
+    const Handle& x = sorted->inputs[0];
+    const std::size_t axis = sorted->axis();
+    return nodes::scattered({name, Outside::absent}, nodes::zeros(g->type, x->sizes), axis,
+                            first_places(name, x, axis, descending_, x->sizes[axis]), g);
   }
 
  private:
@@ -173,7 +177,7 @@ std::array<Handle, 2> nodes::topk(const Handle& input, Index count, Index dim) {
                 input->sizes[axis], " elements"});
   }
   const Handle places = first_places(name, input, axis, true, count);
-  return {narrow(name, sort(input, dim, true), axis, 0, count), places};
+  return {gathered({name, Outside::absent}, input, axis, places), places};
 }
 
 }  // namespace pleat::detail

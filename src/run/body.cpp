@@ -147,6 +147,25 @@ Region Feed::footprint(const Region& loops) const {
   return region;
 }
 
+Region Feed::loops_within(const Region& box, Region loops, std::size_t outputs) const {
+  if (box.empty()) return Region::none();
+  for (std::size_t axis = 0; axis != forms.size(); ++axis) {
+    const Region read = footprint(loops);
+    Index before = std::max<Index>(box.origin[axis] - read.origin[axis], 0);
+    Index after = std::max<Index>(read.end(axis) - box.end(axis), 0);
+    if (before + after == 0) continue;
+    std::size_t i = 0;
+    while (i != outputs && (forms[axis].step[i] == 0 || loops.extent[i] == 1)) ++i;
+    if (i == outputs) return Region::none();
+    const Index step = forms[axis].step[i];
+    if (step < 0) std::swap(before, after);
+    loops.set(i, loops.origin[i] + ceil_div(before, magnitude(step)),
+              loops.end(i) - ceil_div(after, magnitude(step)));
+    if (loops.empty()) return Region::none();
+  }
+  return loops;
+}
+
 Index Feed::volume(const Axes& tile, std::size_t loops) const {
   Index count = 1;
   for (std::size_t axis = 0; axis != forms.size(); ++axis) {

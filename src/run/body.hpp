@@ -55,6 +55,8 @@ struct Feed {
   Axes slack{};
 
   Region footprint(const Region& loops) const;
+  /// Narrows the first `outputs` loops until they read only within `box`. The result may be empty.
+  Region loops_within(const Region& box, Region loops, std::size_t outputs) const;
   /// Whether these loops read some values more than once, as under a window or a broadcast.
   bool is_read_again(const Region& loops) const;
   /// The volume of the footprint of a tile. It saturates.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "loops/contraction.hpp"
+#include "run/interior.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -300,6 +301,16 @@ class BodyRun {
   bool is_partial_;
 };
 
+/// With a `step`, the tiles are the steps of the pass.
+void run_tiles(Worker& worker, const Body& body, const Region& loops, const Placement& to,
+               bool accumulate, const Axes* step = nullptr) {
+  const Axes tile = step != nullptr ? *step : choose_body_tile(worker, body, loops, to);
+  const BodyRun run(body, tile, step != nullptr);
+  worker.for_each(loops, Tiles(loops, tile, 0, body.outputs), [&](const Region& part) {
+    run.fold(worker, part, to.of(part, loops), accumulate);
+  });
+}
+
 }  // namespace
 
 Index body_scratch_bytes(const Body& body, Index capacity) {
@@ -321,10 +332,15 @@ void run_body(Worker& worker, const Stage& owner, const Body& body, const Region
               const Placement& to, bool accumulate) {
   if (body.forwards) return forward(worker, body, loops, to);
   const Axes* const step = worker.steps_within(owner);
-  const Axes tile = step != nullptr ? *step : choose_body_tile(worker, body, loops, to);
-  const BodyRun run(body, tile, step != nullptr);
-  worker.for_each(loops, Tiles(loops, tile, 0, body.outputs), [&](const Region& part) {
-    run.fold(worker, part, to.of(part, loops), accumulate);
+  if (step != nullptr || body.feeds.empty())
+    return run_tiles(worker, body, loops, to, accumulate, step);
+  const Region inner = interior_of(worker, body, loops, to);
+  if (inner.extent == loops.extent) return run_tiles(worker, body, loops, to, accumulate);
+  worker.remark({"only the edges copy their inputs"});
+  if (worker.describing()) return run_tiles(worker, body, loops, to, accumulate);
+  run_tiles(worker, body, inner, to.of(inner, loops), accumulate);
+  for_each_around(inner, loops, [&](const Region& edge) {
+    run_tiles(worker, body, edge, to.cached().of(edge, loops), accumulate);
   });
 }
 

@@ -45,6 +45,11 @@ class Stage {
     return std::nullopt;
   }
 
+  /// A large box within `region` that `find` would give. It may be empty.
+  virtual Region part_in_place(const Worker& /*worker*/, const Region& /*region*/) const {
+    return Region::none();
+  }
+
   using PieceVisitor = FunctionRef<void(const Region&)>;
   using NestVisitor = FunctionRef<void(const Body&, const Region& loops)>;
 

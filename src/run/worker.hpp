@@ -78,6 +78,11 @@ class Worker {
   /// Finds values of a stage, if that takes no work.
   std::optional<Placement> find(const Stage& stage, const Region& region) const;
 
+  /// A large box within `region` that `find` would give. It may be empty.
+  Region part_in_place(const Stage& stage, const Region& region) const {
+    return in_memory(stage) ? region : stage.part_in_place(*this, region);
+  }
+
   /// For work on memory that is none of the kinds below. A tape keeps a copy of `call`.
   template <class Call>
   void perform(const Call& call) {

@@ -50,6 +50,22 @@ class GridSearch {
     return best_;
   }
 
+  /// One estimate, for a pass that is much like the `earlier` one.
+  std::optional<Grid> follow(const Precedent& earlier) {
+    if (earlier.domain.rank != domain_.rank || earlier.outputs != outputs() ||
+        earlier.grid.sliding_axis >= outputs() || head_.indivisible != 0)
+      return std::nullopt;
+    Axes step = limit_;
+    for (std::size_t axis = 0; axis != domain_.rank; ++axis) {
+      const Index extent = earlier.domain.extent[axis];
+      if (magnitude(extent - domain_.extent[axis]) > extent / 8) return std::nullopt;
+      if (earlier.grid.step[axis] != extent)
+        step[axis] = std::min(earlier.grid.step[axis], step[axis]);
+    }
+    consider(sliding_along(step, earlier.grid.sliding_axis));
+    return best_;
+  }
+
   const Axes& task() const { return best_task_; }
 
  private:
@@ -141,9 +157,10 @@ class GridSearch {
 
 }  // namespace
 
-std::optional<Grid> choose_grid(Group& group, const Stage& head, AxisSet fixed, Pass& pass) {
+std::optional<Grid> choose_grid(Group& group, const Stage& head, AxisSet fixed, Pass& pass,
+                                const Precedent* earlier) {
   GridSearch search(group, head, pass);
-  const std::optional<Grid> grid = search.run();
+  const std::optional<Grid> grid = earlier != nullptr ? search.follow(*earlier) : search.run();
   if (!grid) return grid;
   pass.step = grid->step;
   for (std::size_t axis = 0; axis != head.sizes.size(); ++axis) {

@@ -8,8 +8,17 @@
 
 namespace pleat::detail {
 
+/// What the search found for an earlier pass.
+struct Precedent {
+  Grid grid;
+  Region domain;
+  std::size_t outputs;
+};
+
 /// Sets the step and the task of `pass`, whose task is so far the largest allowed. A task keeps its
-/// extent on the `fixed` axes. Returns nothing if no grid gains on keeping nothing.
-std::optional<Grid> choose_grid(Group& group, const Stage& head, AxisSet fixed, Pass& pass);
+/// extent on the `fixed` axes. Returns nothing if no grid gains on keeping nothing. With
+/// an `earlier` pass, it tries only the grid of that.
+std::optional<Grid> choose_grid(Group& group, const Stage& head, AxisSet fixed, Pass& pass,
+                                const Precedent* earlier = nullptr);
 
 }  // namespace pleat::detail

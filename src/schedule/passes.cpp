@@ -67,15 +67,24 @@ class PassPlanner {
     return given;
   }
 
+  std::optional<Grid> find_grid(const Stage& head, AxisSet fixed, Pass& pass) {
+    // The passes of a long chain of steps are alike, so the last grid may serve again.
+    if (credit_ < 0)
+      return precedent_ ? choose_grid(group_, head, fixed, pass, &*precedent_) : std::nullopt;
+    const std::optional<Grid> grid = choose_grid(group_, head, fixed, pass);
+    credit_ -= group_.time_spent();
+    if (!grid) return grid;
+    credit_ += group_.estimate(*grid, true).net_gain() / 4;
+    precedent_ = {*grid, pass.domain, head.sizes.size()};
+    return grid;
+  }
+
   bool keep_stages(const Stage& head, AxisSet fixed, Pass& pass) {
     if (pass.task == pass.step && group_.keep_whole()) {
       group_.write_members(pass);
       if (lay_out_buffers(pipeline_, pass) == nullptr) return true;
     }
-    if (credit_ < 0) return false;
-    const std::optional<Grid> grid = choose_grid(group_, head, fixed, pass);
-    credit_ -= group_.time_spent();
-    if (grid) credit_ += group_.estimate(*grid, true).net_gain() / 4;
+    const std::optional<Grid> grid = find_grid(head, fixed, pass);
     // The estimates look at a few steps. Any other may need more, as at the seam of a roll.
     while (grid && group_.estimate(*grid, true).kept != 0) {
       group_.write_members(pass);
@@ -120,6 +129,7 @@ class PassPlanner {
   Group group_;
   /// The time left to search for grids. Searches that gain add to it; those that fail end it.
   double credit_ = 0;
+  std::optional<Precedent> precedent_;
 };
 
 }  // namespace

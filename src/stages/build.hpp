@@ -4,6 +4,7 @@
 
 #include <pleat/geometry/window.hpp>
 
+#include "graph/node.hpp"
 #include "run/body.hpp"
 
 namespace pleat::detail {
@@ -20,10 +21,6 @@ struct Call {
   /// A bit for each seam whose value stands in the place of each of its operands.
   std::uint32_t given_seams = 0;
 };
-
-inline bool is_product(const Kernel* kernel) {
-  return kernel == float_product.kernel || kernel == double_product.kernel;
-}
 
 const Source& add_map(Pipeline& pipeline, const Call& call);
 /// The same, with each value computed once however often moves repeat it.

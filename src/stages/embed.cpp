@@ -1,6 +1,7 @@
 // Padding with a value, and the adjoint of every selection: the input lands on a lattice in the
 // result, and all other cells get one value.
 
+#include "run/interior.hpp"
 #include "run/worker.hpp"
 #include "stages/build.hpp"
 
@@ -41,7 +42,9 @@ class EmbedStage final : public Stage {
       landing.stride[c.axis] = wrapping_mul_add(c.step, to.stride[axis], landing.stride[c.axis]);
     }
     if (is_box_ && !has_short_borders(region, inner, to)) {
-      fill_around(worker, region, image_of(inner), to.cached());
+      for_each_around(image_of(inner), region, [&](const Region& slab) {
+        worker.set(slab, to.cached().of(slab, region), value_, element_bytes);
+      });
     } else {
       worker.set(region, to.cached(), value_, element_bytes);
     }
@@ -60,6 +63,13 @@ class EmbedStage final : public Stage {
       if (c.step < 0) found.data = advance(found.data, 1 - region.extent[axis], found.stride[axis]);
     }
     return found;
+  }
+
+  Region part_in_place(const Worker& worker, const Region& region) const override {
+    const Region inner = footprint(0, region);
+    if (!is_box_ || inner.empty()) return Region::none();
+    const Region part = worker.part_in_place(*input_.stage, inner);
+    return part.empty() ? part : image_of(part);
   }
 
   Region footprint(std::size_t /*input*/, const Region& region) const override {
@@ -100,19 +110,6 @@ class EmbedStage final : public Stage {
         return !to.stream;
     }
     return false;
-  }
-
-  void fill_around(Worker& worker, const Region& region, const Region& image,
-                   const Placement& to) const {
-    Region rest = region;
-    for (std::size_t axis = 0; axis != region.rank; ++axis) {
-      if (image.extent[axis] == region.extent[axis]) continue;
-      for (const Region& slab : {rest.with(axis, rest.origin[axis], image.origin[axis]),
-                                 rest.with(axis, image.end(axis), rest.end(axis))}) {
-        worker.set(slab, to.of(slab, region), value_, element_bytes);
-      }
-      rest.set(axis, image.origin[axis], image.end(axis));
-    }
   }
 
   /// The typical tile may miss the input, which is described anyway.

@@ -41,6 +41,13 @@ class JoinStage final : public Stage {
     return worker.find(*inputs[i].stage, footprint(i, region));
   }
 
+  Region part_in_place(const Worker& worker, const Region& region) const override {
+    const std::size_t i = part_at(region.origin[axis_] + region.extent[axis_] / 2);
+    Region part = worker.part_in_place(*inputs[i].stage, footprint(i, region));
+    if (!part.empty()) part.origin[axis_] += starts_[i];
+    return part;
+  }
+
   Region footprint(std::size_t input, const Region& region) const override {
     const Index start = starts_[input];
     return region.with(axis_, std::max(region.origin[axis_], start) - start,

@@ -51,6 +51,13 @@ class BodyStage final : public Stage {
     return Placement{static_cast<Address>(address.at(region)), address.step, false, from->is_cold};
   }
 
+  Region part_in_place(const Worker& worker, const Region& region) const override {
+    if (!body_.forwards) return Region::none();
+    const Feed& feed = body_.feeds[0];
+    return feed.loops_within(worker.part_in_place(*feed.stage, feed.footprint(region)), region,
+                             region.rank);
+  }
+
   Region footprint(std::size_t input, const Region& region) const override {
     return body_.feeds[input].footprint(body_.with_taps(region));
   }

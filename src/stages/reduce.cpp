@@ -58,7 +58,7 @@ std::optional<WindowLoops> find_rolling_window(const Body& body) {
     const Index size = body.loops.extent[tap];
     for (std::size_t output = 0; size == body.taps() && output != body.outputs; ++output) {
       const std::optional<Index> step = body.window_step(output, tap);
-      if (step && size / 24 >= *step && body.loops.extent[output] >= 16)
+      if (step && size / 14 >= *step && body.loops.extent[output] >= 16)
         return WindowLoops{output, tap, *step};
     }
   }

@@ -146,12 +146,43 @@ HWY_INLINE Vec<D> compute(fn::Exp, D d, Vec<D> x) {
 }
 
 template <class D>
-HWY_INLINE Vec<D> compute(fn::Log, D d, Vec<D> x) {
+HWY_INLINE Vec<D> log_of_any(D d, Vec<D> x) {
   const auto zero = hn::Zero(d);
   const auto usual = hn::And(hn::Gt(x, zero), hn::Lt(x, infinity(d)));
   const auto edge = hn::IfThenElse(hn::Eq(x, zero), hn::Neg(infinity(d)),
                                    hn::IfThenElse(hn::Lt(x, zero), not_a_number(d), x));
   return hn::IfThenElse(usual, hn::Log(d, hn::IfThenElse(usual, x, number(d, 1))), edge);
+}
+
+/// With `x = 2^n * (1 + f)`, the polynomial is `(log(1 + f) - f) / f^2`. It is cut in two, and
+/// needs no division, as the functions after it would wait for either.
+template <class D>
+HWY_INLINE Vec<D> log_of_normal_float(D d, Vec<D> x) {
+  const hn::RebindToSigned<D> words;
+  const auto root_of_half = hn::BitCast(words, number(d, 0.7071067811865476));
+  const auto bits = hn::Sub(hn::BitCast(words, x), root_of_half);
+  const auto n = hn::ConvertTo(d, hn::ShiftRight<23>(bits));
+  const auto fraction = hn::Add(hn::And(bits, hn::Set(words, 0x7FFFFF)), root_of_half);
+  const auto f = rounded(hn::Sub(hn::BitCast(d, fraction), number(d, 1)));
+  const auto square = rounded(hn::Mul(f, f));
+  const auto high = polynomial(d, f, -7.621827722e-02, 1.290451586e-01, -1.324300915e-01,
+                               1.418181360e-01, -1.660907865e-01);
+  const auto middle = polynomial(d, f, 2.000197470e-01, -2.500158250e-01, 3.333332539e-01);
+  const auto factor = hn::MulAdd(hn::MulAdd(high, rounded(hn::Mul(f, square)), middle), f,
+                                 number(d, -4.999998808e-01));
+  return hn::MulAdd(n, number(d, 0.6931471805599453), hn::MulAdd(square, factor, f));
+}
+
+template <class D>
+HWY_INLINE Vec<D> compute(fn::Log, D d, Vec<D> x) {
+  if constexpr (is_single<D> && HWY_NATIVE_FMA) {
+    const auto result = log_of_normal_float(d, x);
+    const auto usual = hn::And(hn::Ge(x, number(d, 0x1p-126)), hn::Lt(x, infinity(d)));
+    if (HWY_LIKELY(hn::AllTrue(d, usual))) return result;
+    return hn::IfThenElse(usual, result, log_of_any(d, x));
+  } else {
+    return log_of_any(d, x);
+  }
 }
 
 template <OneOf<fn::Sin, fn::Cos> Fn, class D>
@@ -184,9 +215,10 @@ template <class D>
 HWY_INLINE Vec<D> far_erf(D d, Vec<D> x) {
   const auto one = number(d, 1);
   if constexpr (is_single<D>) {
-    const auto root = polynomial(d, rounded(hn::Sub(x, one)), -2.278266766e-05, 3.218991651e-06,
-                                 1.389065757e-03, -5.592649803e-03, -3.639615607e-03,
-                                 5.076796189e-02, 4.333898425e-03, -4.154863060e-01, 6.297695041e-01);
+    const auto root =
+        polynomial(d, rounded(hn::Sub(x, one)), -2.278266766e-05, 3.218991651e-06, 1.389065757e-03,
+                   -5.592649803e-03, -3.639615607e-03, 5.076796189e-02, 4.333898425e-03,
+                   -4.154863060e-01, 6.297695041e-01);
     const auto square = rounded(hn::Mul(root, root));
     return hn::NegMulAdd(square, square, one);
   } else {

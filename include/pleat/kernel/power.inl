@@ -141,7 +141,9 @@ HWY_INLINE Vec<D> compute(fn::PowBy, D d, Vec<D> x, Vec<D> exponent) {
   const auto y = hn::GetLane(exponent);
   // Comparing bits leaves the vector units to the work.
   using Bits = UnsignedOfSize<sizeof y>;
-  const auto is = [y](decltype(y) known) { return std::bit_cast<Bits>(y) == std::bit_cast<Bits>(known); };
+  const auto is = [y](decltype(y) known) {
+    return std::bit_cast<Bits>(y) == std::bit_cast<Bits>(known);
+  };
   if (is(3)) return hn::Mul(rounded(hn::Mul(x, x)), x);
   if (is(2)) return hn::Mul(x, x);
   if constexpr (HWY_NATIVE_FMA) {

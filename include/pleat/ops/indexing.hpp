@@ -134,7 +134,15 @@ struct SearchSorted {
 
   template <Expression S, Element V>
   auto operator()(const S& sorted, V value) const {
-    return (*this)(sorted, literal_of(value));
+    using T = ValueOf<S>;
+    if constexpr (Floating<T>) {
+      return (*this)(sorted, literal_of(static_cast<T>(value)));
+    } else if constexpr (std::same_as<T, std::uint64_t> && std::signed_integral<V>) {
+      // No type holds both, and nothing in the table is less than 0.
+      return (*this)(sorted, literal_of(static_cast<T>(value < 0 ? 0 : value)));
+    } else {
+      return (*this)(sorted, literal_of(value));
+    }
   }
 };
 

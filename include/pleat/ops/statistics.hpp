@@ -33,6 +33,15 @@ auto count_numbers(const Plan& plan, const F& values) {
       plan, pleat::cast<RealOf<ValueOf<F>>>(!pleat::isnan(detail::detached(values))));
 }
 
+/// A power of two that keeps the squares of `double`s of these sizes in range, and adds no
+/// rounding.
+template <class Plan, class F>
+auto scale_for_squares(const Plan& plan, const F& magnitudes) {
+  const auto top = reduced_by<fn::Maximum, true>(plan, detail::detached(magnitudes));
+  const auto one = literal_of(1.0, top.sizes());
+  return shared(pleat::where(top > 0x1p400, 0x1p-700, pleat::where(top < 0x1p-400, 0x1p700, one)));
+}
+
 namespace types {
 
 struct LogSumExp {
@@ -54,12 +63,8 @@ struct EuclideanNorm {
     if constexpr (Complex<ValueOf<E>>) {
       return of(pleat::abs(e), plan);
     } else if constexpr (std::same_as<ValueOf<E>, double>) {
-      // A power of two keeps the squares in range, and adds no rounding.
       const auto values = shared(detail::formula_of(e));
-      const auto top = reduced_by<fn::Maximum, true>(plan, pleat::abs(detail::detached(values)));
-      const auto one = literal_of(1.0, top.sizes());
-      const auto scale =
-          shared(pleat::where(top > 0x1p400, 0x1p-700, pleat::where(top < 0x1p-400, 0x1p700, one)));
+      const auto scale = scale_for_squares(plan, pleat::abs(values));
       return root_of_squares(values * scale, plan) / in_sizes_of(plan, scale);
     } else {
       return pleat::cast<ValueOf<E>>(root_of_squares(as<double>(e), plan));
@@ -124,8 +129,24 @@ struct NanVariance {
   static auto of(const E& e, const Plan& plan) {
     check_inexact<ValueOf<E>>();
     using T = InexactOf<ValueOf<E>>;
-    using Wide = Promoted<T, double>;
-    const auto values = as<Wide>(shared(detail::formula_of(e)));
+    const auto values = as<Promoted<T, double>>(shared(detail::formula_of(e)));
+    if constexpr (std::same_as<RealOf<T>, double>) {
+      const auto scale = scale_for_squares(plan, without_nan(pleat::abs(values), 0));
+      const auto unit = in_sizes_of(plan, scale);
+      const auto spread = spread_of<T>(shared(values * scale), plan) / unit;
+      if constexpr (Root) {
+        return spread;
+      } else {
+        return spread / unit;
+      }
+    } else {
+      return spread_of<T>(values, plan);
+    }
+  }
+
+ private:
+  template <class T, class F, class Plan>
+  static auto spread_of(const F& values, const Plan& plan) {
     const auto count = count_numbers<true>(plan, values);
     const auto mean = reduced_by<fn::Add, true>(plan, without_nan(values, 0)) / count;
     const auto deviations = pleat::where(pleat::isnan(values), 0, values - mean);
@@ -140,7 +161,6 @@ struct NanVariance {
     }
   }
 
- private:
   template <class T, class F, class G, class Plan>
   static auto sum_of_squares(const F& deviations, const G& counts, const Plan& plan) {
     const auto squares = reduced_by<fn::Add>(plan, pleat::square(size_of(deviations)));
