@@ -85,6 +85,25 @@ BOOST_AUTO_TEST_CASE(unrolled_and_shared_load_folds) {
   BOOST_TEST(plans(pl::col2im(seq(3, 98), {100}, {.kernel = 3}), "masked"));
 }
 
+BOOST_AUTO_TEST_CASE(pads_and_rolls_of_long_rows_are_read_in_place) {
+  Random random(5);
+  for (int round = 0; round != 60; ++round) {
+    const pl::Lazy<float, 2> x =
+        random.strided(Shape<2>{random.between(40, 200), random.between(200, 900)});
+    const Index before = random.between(0, 20);
+    const std::array<pl::Lazy<float, 2>, 4> grown{
+        pl::pad(x, {before, 1, 2, 3}, 7), pl::pad(x, {2, before, 1, 0}, pl::border::reflect),
+        pl::roll(pl::roll(x, before, 1), -1, 0), pl::pad(x.flip(1), {1, before}).flip(1)};
+    const auto& lazy = grown[static_cast<std::size_t>(round % 4)];
+    const pl::Lazy<float, 2> stored = pl::eval(lazy);
+    const pl::Window<2> window{.kernel = {random.between(1, 3), 3}, .stride = random.between(1, 2)};
+    BOOST_TEST(
+        agree(pl::windows(lazy, window).sum({-2, -1}), pl::windows(stored, window).sum({-2, -1})));
+    BOOST_TEST(agree(lazy.flip(0) + lazy, stored.flip(0) + stored));
+  }
+  BOOST_TEST(plans(pl::roll(seq(200, 900), 1, 1) + 1, "only the edges copy"));
+}
+
 BOOST_AUTO_TEST_CASE(merges_with_masked_ends) {
   on_every_target([] {
     check_merges<float>();

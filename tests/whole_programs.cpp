@@ -69,6 +69,29 @@ BOOST_AUTO_TEST_CASE(random_programs_agree_with_their_steps) {
   BOOST_TEST(sliding >= 5);
 }
 
+// A prepared assignment plans every step, where a plain one repeats those that are alike.
+BOOST_AUTO_TEST_CASE(long_runs_of_steps_repeat_only_what_is_alike) {
+  Random random(10);
+  for (unsigned seed = 1000; seed != 1040; ++seed) {
+    const graphs::Program program(seed, static_cast<std::size_t>(random.between(2, 8)));
+    const Tensor input =
+        random.reals(Shape<2>{random.between(1200, 2000), random.between(700, 1100)});
+    const Matrix fused = program.fused(input);
+    const pl::Hints tall{.tile = {input.size(0), pl::dynamic}};
+    Tensor<float, 2> repeated(input.sizes());
+    Tensor<float, 2> planned(input.sizes());
+    repeated.assign(fused, tall);
+    pl::prepare(planned, fused, tall)();
+    BOOST_TEST(pl::equal(repeated, planned), "seed " << seed << ": " << program.text());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_long_periodic_chain_keeps_fusing) {
+  Matrix u = Tensor<float, 2>({2048, 2048});
+  for (int i = 0; i != 30; ++i) u = roll(u, 1, 0) + roll(u, -1, 0) + roll(u, 1, 1) + roll(u, -1, 1);
+  BOOST_TEST(pl::explain(u).passes <= 15);
+}
+
 BOOST_AUTO_TEST_CASE(time_steps_slide_in_one_pass) {
   const Tensor start = Random(2).reals(Shape<2>{1500, 2100});
   Matrix fused = start;

@@ -46,6 +46,8 @@ struct Operation {
   const RaggedRow* ragged = nullptr;
   const Steering* steering = nullptr;
 
+  bool operator==(const Operation&) const = default;
+
   bool folds() const { return work >= Work::fold; }
   /// It folds the values of one array.
   bool is_plain_fold() const { return work == Work::fold && kernel == &reducer->bare; }

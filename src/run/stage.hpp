@@ -80,6 +80,9 @@ class Stage {
   const Placement* memory = nullptr;
   /// It only runs its body, so each of its footprints is affine.
   bool is_nest = false;
+  /// For a region that has moved, it makes the same calls with moved addresses, as long as what it
+  /// has passed to `Worker::confine` holds.
+  bool is_steady = false;
   /// A small region may read both ends of an array, by way of its inputs.
   bool may_wrap = false;
   Grain grain;

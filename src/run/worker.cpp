@@ -8,6 +8,17 @@
 #include "support/threads.hpp"
 
 namespace pleat::detail {
+namespace {
+
+/// The first step fills the buffers, and the next two show the pattern.
+constexpr Index least_steps_to_log = 5;
+
+bool is_worth_logging(const Pass& pass) {
+  return !pass.buffers.empty() && !pass.cuts_taps() &&
+         Tiles(pass.tasks()[0], pass.step).count() >= least_steps_to_log;
+}
+
+}  // namespace
 
 Worker::Worker(Pipeline& pipeline, const Evaluation& evaluation, std::size_t number, Address memory)
     : evaluation_(&evaluation),
@@ -18,14 +29,19 @@ Worker::Worker(Pipeline& pipeline, const Evaluation& evaluation, std::size_t num
   std::size_t buffers = 0;
   std::size_t boxes = 0;
   std::size_t tiles = 0;
+  std::size_t logged = 0;
   for (const Pass& pass : evaluation.schedule.passes) {
     buffers = std::max(buffers, pass.buffers.size());
     if (!pass.buffers.empty() && !pass.is_one_step()) boxes = std::max(boxes, pass.members.size());
     tiles = std::max(tiles, pass.tiles);
+    if (is_worth_logging(pass)) logged = std::max(logged, pass.members.size());
   }
   buffers_ = pipeline.array<Held>(buffers);
   boxes_ = pipeline.array<Region>(boxes);
   tiles_ = pipeline.array<HeldTile>(tiles);
+  if (logged == 0 || tape_ != nullptr || describing()) return;
+  shifts_ = pipeline.array<Axes>(buffers);
+  own_log_ = &pipeline.make<StepLog>(pipeline, logged);
 }
 
 void Worker::begin_pass(const Pass& pass, std::span<Worker> crew) {
@@ -38,10 +54,45 @@ void Worker::run_task(const Region& region, const Placement& to) {
   const Entry& head = pass_->head();
   empty_buffers();
   if (pass_->buffers.empty() || pass_->cuts_taps()) return compute(head, region, to);
-  for_each(region, Tiles(region, pass_->step), [&](const Region& step) {
+  const auto run = [&](const Region& step) {
     begin_step(step);
     compute(head, step, to.of(step, region));
-  });
+  };
+  const Tiles steps(region, pass_->step);
+  if (own_log_ == nullptr || steps.count() < least_steps_to_log)
+    return for_each(region, steps, run);
+  own_log_->forget();
+  run(steps[0]);
+  for (Index number = 1; number != steps.count(); ++number) {
+    const Region step = steps[number];
+    log_ = own_log_->is_usable() ? own_log_ : nullptr;
+    if (log_ != nullptr) log_->begin_step();
+    run(step);
+    if (log_ != nullptr) number += repeat_step(step, region);
+  }
+}
+
+Index Worker::repeat_step(const Region& step, const Region& task) {
+  StepLog& log = *std::exchange(log_, nullptr);
+  log.confine(step, task);
+  const auto held = buffers_.first(pass_->buffers.size());
+  for (std::size_t i = 0; i != held.size(); ++i) {
+    for (std::size_t axis = 0; axis != held[i].region.rank; ++axis) {
+      log.expect(held[i].region.extent[axis]);
+      shifts_[i][axis] = log.follow(held[i].region.origin[axis]);
+    }
+  }
+  const Index count = log.repeat();
+  for (std::size_t i = 0; count != 0 && i != held.size(); ++i) {
+    for (std::size_t axis = 0; axis != held[i].region.rank; ++axis)
+      held[i].region.origin[axis] += count * shifts_[i][axis];
+  }
+  return count;
+}
+
+Placement Worker::place(const Held& held, const Region& part) const {
+  if (log_ != nullptr) log_->confine(part, held.region);
+  return held.placement.of(part, held.region);
 }
 
 void Worker::empty_buffers() {
@@ -74,8 +125,7 @@ Region Worker::slide(const Entry& kept, const Region& needed) {
     const Index shift = needed.origin[axis] - held.region.origin[axis];
     for (Index line = needed.origin[axis]; shift != 0 && line < fresh.origin[axis]; line += shift) {
       const Region lines = needed.with(axis, line, std::min(line + shift, fresh.origin[axis]));
-      copy(lines, held.placement.of(lines, needed), held.placement.of(lines, held.region),
-           kept.stage->element_bytes);
+      copy(lines, held.placement.of(lines, needed), place(held, lines), kept.stage->element_bytes);
     }
   }
   held.region = needed;
@@ -110,6 +160,7 @@ void Worker::perform_alone(FunctionRef<void()> work) {
 }
 
 void Worker::compute(const Entry& entry, const Region& region, const Placement& to) {
+  if (log_ != nullptr && !entry.stage->is_steady) log_->give_up();
   const Frame outer = push_frame(*entry.stage);
   if (describing()) {
     describe(entry, region, to);
@@ -127,8 +178,8 @@ Placement Worker::find(const Entry& entry, const Region& region) const {
   }
   if (entry.role == Role::pulled) return entry.stage->memory->of(region, Region{region.rank});
   const Held& held = buffers_[entry.home];
-  if (!pass_->wraps) return held.placement.of(region, held.region);
-  return held.placement.of(wrapped_into(held.region, region, entry.footprint), held.region);
+  if (!pass_->wraps) return place(held, region);
+  return place(held, wrapped_into(held.region, region, entry.footprint));
 }
 
 std::optional<Placement> Worker::find(const Stage& stage, const Region& region) const {
@@ -168,7 +219,7 @@ Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) 
   }
   ++tile->readers;
   lease.tile_ = tile;
-  return tile->placement.of(region, tile->region);
+  return place(*tile, region);
 }
 
 void Worker::for_each(const Region& region, const Tiles& tiles,
@@ -192,6 +243,7 @@ void Worker::run_tasks(std::span<Worker> crew, Index count,
 
 void Worker::share(Index count, FunctionRef<void(Worker&, Index)> task) {
   const std::span<Worker> crew = std::exchange(crew_, {});
+  if (log_ != nullptr) log_->give_up();
   remark({"the fold is shared out as ", count, " tasks"});
   for (Worker& helper : crew.subspan(1)) std::ranges::copy(buffers_, helper.buffers_.begin());
   const Stage& stage = *frame_.stage;

@@ -4,6 +4,7 @@
 
 #include "loops/sweep.hpp"
 #include "run/schedule.hpp"
+#include "run/step_log.hpp"
 #include "run/tape.hpp"
 
 namespace pleat::detail {
@@ -87,6 +88,7 @@ class Worker {
   template <class Call>
   void perform(const Call& call) {
     if (tape_ != nullptr) return tape_->add(number_, call);
+    if (log_ != nullptr) log_->give_up();
     if (!describing()) call();
   }
 
@@ -96,6 +98,12 @@ class Worker {
     const auto alone = [&] { perform_alone(work); };
     if (tape_ != nullptr) return tape_->add_if(number_, test, alone);
     if (!describing() && test()) alone();
+  }
+
+  /// A steady stage makes other calls for a region that crosses one of the `cuts` of this axis.
+  /// They ascend from 0 to its extent.
+  void confine(const Region& region, std::size_t axis, Extents cuts) const {
+    if (log_ != nullptr) log_->confine(region.origin[axis], region.extent[axis], cuts);
   }
 
   /// Adds a line to the description of the stage that is being filled, if one is wanted.
@@ -155,6 +163,10 @@ class Worker {
 
   /// Without the crew, and so that nothing later counts on the tiles that `work` fetches.
   void perform_alone(FunctionRef<void()> work);
+  /// Ends a logged step of `task`, and runs those like it. Returns how many.
+  Index repeat_step(const Region& step, const Region& task);
+  /// Places `part` of what is held.
+  Placement place(const Held& held, const Region& part) const;
   void compute(const Entry& entry, const Region& region, const Placement& to);
   void describe(const Entry& entry, const Region& region, const Placement& to);
   /// Returns the frame before.
@@ -177,6 +189,12 @@ class Worker {
   std::span<Worker> crew_;
   std::span<Held> buffers_;
   std::span<Region> boxes_;
+  /// How far each line buffer has moved in the last logged step.
+  std::span<Axes> shifts_;
+  /// Null if no pass has enough steps.
+  StepLog* own_log_ = nullptr;
+  /// The same while it takes the calls, and otherwise null.
+  StepLog* log_ = nullptr;
   std::span<HeldTile> tiles_;
   Frame frame_;
 };

@@ -56,6 +56,7 @@ void Worker::sweep(Nest& nest, Operation operation) {
   const std::optional<Steering>& steering = evaluation_->schedule.steering;
   if (steering && steering->applies_to(nest)) operation.steering = &*steering;
   if (tape_ != nullptr) return tape_->add_sweep(number_, nest, operation);
+  if (log_ != nullptr) return log_->sweep(nest, operation);
   if (!describing()) return detail::sweep(nest, operation);
   if (std::exchange(description_->wants_nest, false))
     description_->text += describe_sweep(nest, operation, margin(*description_));
@@ -68,6 +69,7 @@ void Worker::copy(const Region& region, const Placement& to, const Placement& fr
   for (std::size_t axis = 0; axis != region.rank; ++axis) {
     nest.add({region.extent[axis], {to.stride[axis], from.stride[axis]}});
   }
+  if (log_ != nullptr) return log_->copy(nest, to.stream);
   if (tape_ == nullptr) return detail::copy(nest, to.stream);
   nest.simplify();
   tape_->add(number_, [nest, stream = to.stream] {

@@ -27,11 +27,14 @@ class EmbedStage final : public Stage {
                  std::min(input.grain.extent[c.axis], input.sizes[c.axis]) * magnitude(c.step));
       if (contains(input.grain.whole, c.axis)) grain.whole |= axis_bit(axis);
     }
+    is_steady = is_box_;
+    if (is_box_) image_ = image_of(Region::whole(input.sizes));
     set_inputs({&input_, 1});
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     if (worker.describing()) return describe(worker, region, to);
+    confine(worker, region);
     const Region inner = footprint(0, region);
     if (inner.empty()) return worker.set(region, to, value_, element_bytes);
     Placement landing{to.data, {}, to.stream && is_box_};
@@ -52,6 +55,7 @@ class EmbedStage final : public Stage {
   }
 
   std::optional<Placement> find(const Worker& worker, const Region& region) const override {
+    confine(worker, region);
     const Region inner = footprint(0, region);
     if (!is_box_ || inner.volume() != region.volume()) return std::nullopt;
     const std::optional<Placement> from = worker.find(*input_.stage, inner);
@@ -90,6 +94,12 @@ class EmbedStage final : public Stage {
   }
 
  private:
+  void confine(const Worker& worker, const Region& region) const {
+    for (std::size_t axis = 0; axis != image_.rank; ++axis)
+      worker.confine(region, axis,
+                     std::array{Index{0}, image_.origin[axis], image_.end(axis), sizes[axis]});
+  }
+
   Region image_of(const Region& inner) const {
     Region image{sizes.size()};
     for (std::size_t axis = 0; axis != image.rank; ++axis) {
@@ -129,6 +139,8 @@ class EmbedStage final : public Stage {
   const void* value_;
   /// The lattice has no gaps.
   bool is_box_ = true;
+  /// Where such an input lands.
+  Region image_;
 };
 
 /// The move that undoes a selection which leaves out nothing.

@@ -20,12 +20,13 @@ class JoinStage final : public Stage {
       }
       grain.whole |= part.grain.whole;
     }
-    may_wrap = true;
+    may_wrap = is_steady = true;
     set_inputs(parts);
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     if (worker.describing()) return describe(worker, region, to);
+    worker.confine(region, axis_, starts_);
     for (std::size_t i = part_at(region.origin[axis_]); starts_[i] < region.end(axis_); ++i) {
       const Region piece = footprint(i, region);
       Placement at = to;
@@ -36,6 +37,7 @@ class JoinStage final : public Stage {
   }
 
   std::optional<Placement> find(const Worker& worker, const Region& region) const override {
+    worker.confine(region, axis_, starts_);
     const std::size_t i = part_at(region.origin[axis_]);
     if (region.end(axis_) > starts_[i + 1]) return std::nullopt;
     return worker.find(*inputs[i].stage, footprint(i, region));

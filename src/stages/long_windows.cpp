@@ -27,6 +27,7 @@ class LongWindowStage final : public Stage {
     grain = input.grain;
     grain.want(axis, std::min(size / step, Index{1} << 16U) * 8);
     costly = is_costly;
+    is_steady = true;
     reads = static_cast<double>(size);
     set_inputs({&input_, 1});
     cost = 4;

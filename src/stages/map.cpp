@@ -20,7 +20,7 @@ class BodyStage final : public Stage {
       : Stage(name_of(nest), {id, {}}, nest.element_bytes), body_(nest) {
     body_.analyse(pipeline);
     body = &body_;
-    is_nest = true;
+    is_nest = is_steady = true;
     sizes = body_.output_sizes();
     grain = body_.grain;
     grain.whole &= first_axes(body_.outputs);

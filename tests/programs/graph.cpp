@@ -26,6 +26,18 @@ Value seam(const Value& a, const Value& b) {
   return pl::cat(0, a.narrow(0, 0, cut), b.narrow(0, cut, a.size(0) - cut) * 0.9F);
 }
 
+/// The rows on both sides of it lie as if it were not there.
+Value band(const Value& a, const Value& b) {
+  const Index first = a.size(0) / 2;
+  const Index end = std::min(first + 3, a.size(0));
+  return pl::cat(0, a.slice(0, 0, first), b.slice(0, first, end), a.slice(0, end, a.size(0)));
+}
+
+Value coarsen(const Value& a, const Value& b) {
+  const Value even = pl::repeat_interleave(a.slice(0, 0, a.size(0), 2), 2, 0);
+  return (even.narrow(0, 0, a.size(0)) + b) * 0.5F;
+}
+
 Value mix_columns(const Value& a, const Value& b) {
   const Index count = std::min<Index>(8, a.size(1));
   const auto weights = b.narrow(0, 0, std::min(count, a.size(0))).narrow(1, 0, a.size(1));
@@ -90,7 +102,8 @@ constexpr std::array operations{
     Operation{"centre_columns",
               [](const Value& a, const Value& b) -> Value { return (a - b.mean(0)) * 0.5F; }, true},
     Operation{"centre", [](const Value& a, const Value&) -> Value { return a - a.mean(); }},
-    Operation{"seam", seam, true}, Operation{"mix_columns", mix_columns, true}};
+    Operation{"seam", seam, true}, Operation{"band", band, true},
+    Operation{"coarsen", coarsen, true}, Operation{"mix_columns", mix_columns, true}};
 constexpr std::size_t local_operations = 14;
 
 }  // namespace
