@@ -25,7 +25,7 @@ MODES = {
     "release": "compare the kernels and the small workloads with the last release's",
     "variants": "try awkward and tenfold sizes, double, and two threads",
     "compile": "compare compile times with the last release's and Eigen's",
-    "planner": "time constants, joint outputs, prepared assignments and autotune",
+    "planner": "time fixed sizes, single elements, joint outputs, prepare and autotune",
     "clang": "compare a build by Clang 19 with the default compiler's",
     "cliffs": "list the slowest of 500 random compositions",
 }

@@ -1,4 +1,4 @@
-// What constants, joint outputs, prepared assignments, threads and `autotune` gain.
+// What joint outputs, prepared assignments, threads and `autotune` gain, and what elements cost.
 
 #include <sstream>
 
@@ -8,24 +8,30 @@
 namespace {
 
 namespace pl = pleat;
-using namespace pl::literals;
 using bench::duel;
 using bench::input;
 
-void constant_windows() {
-  constexpr pl::Window<2> window{.kernel = 3};
-  const auto axes = boost::hana::make_tuple(-2_c, -1_c);
-  const auto x = input({1024, 1024}, 1);
-  const auto w = input({3, 3}, 2);
-  pl::Tensor<float, 2> out({1022, 1022});
-  duel(
-      "constant 3 x 3 window, weighted sum", "the run-time window",
-      [&] { out = (pl::windows(x, pl::constant<window>) * w).sum(axes); },
-      [&] { out = (pl::windows(x, window) * w).sum({-2, -1}); });
-  duel(
-      "constant 3 x 3 window, squared distance", "the run-time window",
-      [&] { out = square(pl::windows(x, pl::constant<window>) - w).sum(axes); },
-      [&] { out = square(pl::windows(x, window) - w).sum({-2, -1}); });
+void element_reads() {
+  const pl::Tensor x = input({200, 200}, 1);
+  pl::Tensor out = x;
+  const auto by_pointer = [&] {
+    const float* const from = x.data();
+    float* const to = out.data();
+    for (pl::Index i = 0, width = x.size(1); i != x.size(0); ++i) {
+      for (pl::Index j = 0; j != width; ++j) to[i * width + j] = 2 * from[i * width + j];
+    }
+  };
+  const auto by_element = [&](const auto& value_at) {
+    return [&out, value_at] {
+      for (pl::Index i = 0; i != out.size(0); ++i) {
+        for (pl::Index j = 0; j != out.size(1); ++j) out(i, j) = value_at(i, j);
+      }
+    };
+  };
+  duel("`out(i, j) = 2 * x(i, j)` over 200 x 200", "a scalar pointer loop",
+       by_element([&](pl::Index i, pl::Index j) { return 2 * x(i, j); }), by_pointer);
+  duel("`out(i, j) = (x + x)(i, j)`", "the same",
+       by_element([&](pl::Index i, pl::Index j) { return (x + x)(i, j); }), by_pointer);
 }
 
 template <class A, class B>
@@ -73,7 +79,7 @@ void tuned(const std::string& name, const pl::Lazy<float, 2>& e) {
 int main() {
   const bool has_threads = pl::num_threads() > 1;
   pl::set_num_threads(1);
-  constant_windows();
+  element_reads();
   const auto image = input({4096, 4096}, 1);
   const auto patches = image.unfold(0, 3, 1).unfold(1, 3, 1);
   const pl::Tensor<float, 2> sobel({3, 3}, {-1, 0, 1, -2, 0, 2, -1, 0, 1});
@@ -85,8 +91,4 @@ int main() {
 
   const auto x = input({1500, 1500}, 1);
   tuned("transpose", x + x.transpose(0, 1));
-  tuned("softmax of columns", softmax(x, 0));
-  tuned("3 x 3 maximum", x.unfold(0, 3, 2).unfold(1, 3, 2).amax({-2, -1}));
-  tuned("`col2im`", pl::col2im(x.narrow(1, 0, 1496), {1500}, {.kernel = 5}));
-  tuned("40 x 40 product", x.narrow(0, 0, 40).narrow(1, 0, 40) * x.select(0, 0).narrow(0, 0, 40));
 }

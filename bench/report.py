@@ -112,7 +112,6 @@ def variants_table(own: Timings, shared: Timings, threads: int, narrower: Timing
         "tenfold, time a unit",
         "`double`, time",
         f"{threads} threads, speed",
-        "tenfold, scratch",
         *(["AVX2, time"] if narrower else []),
     ]
     ratios = {
@@ -121,7 +120,6 @@ def variants_table(own: Timings, shared: Timings, threads: int, narrower: Timing
             rate(t) / rate(own[f"{t.name}@tenfold"]),
             own[f"{t.name}@double"].milliseconds / t.milliseconds,
             t.milliseconds / shared[t.name].milliseconds,
-            max(own[f"{t.name}@tenfold"].scratch, 1) / max(t.scratch, 1),
             *([narrower[t.name].milliseconds / t.milliseconds] if narrower else []),
         ]
         for t in plain(own)

@@ -228,7 +228,7 @@ BOOST_AUTO_TEST_CASE(random_numbers_have_their_distributions) {
 
 BOOST_AUTO_TEST_CASE(composed_reductions_survive_extreme_values) {
   for (const double size : {1e160, 1.0, 1e-170}) {
-    const Tensor<double, 1> gappy({4}, {size, -size, std::nan(""), 0});
+    const pl::Tensor<double, 1> gappy({4}, {size, -size, std::nan(""), 0});
     BOOST_TEST(same(pl::nanstddev(gappy).item() / size, 1, 1e-15));
   }
   for (const double scale : {0x1p1000, 0x1p-1070, 0.0})

@@ -213,8 +213,9 @@ BOOST_AUTO_TEST_CASE(the_cpu_quota_is_the_least_of_a_group_and_its_ancestors) {
 }
 
 #if PLEAT_DYNAMIC_DISPATCH
+const auto target_in_use = [] { return pl::explain(seq(1)).target; };
+
 BOOST_AUTO_TEST_CASE(disabled_targets_are_heeded_whatever_highway_was_asked_since) {
-  const auto target_in_use = [] { return pl::explain(seq(1)).target; };
   const std::string best = target_in_use();
   const std::int64_t wide = HWY_AVX2 | (HWY_AVX2 - 1);
   for (const bool asks : {false, true}) {

@@ -62,4 +62,21 @@ BOOST_AUTO_TEST_CASE(prepared_and_joint_assignments_share_their_work) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(repeated_steps_stop_at_the_end_of_a_kept_stage) {
+  constexpr Index rows = 4096;
+  constexpr Index width = 512;
+  const Tensor memory = Random(6).reals(Shape<2>{rows + 200, width + 2});
+  const Matrix kept = pl::windows(tanh(memory.narrow(0, 0, rows + 2)), {.kernel = 3}).sum({-2, -1});
+  // The box around these two reads of the pad runs ahead of the one that reaches `kept`.
+  const Matrix padded = pl::pad(pl::pad(kept, 0, 0, 96, pl::border::circular), 1, 0, width);
+  const Matrix sum = padded.narrow(0, 32, rows).narrow(1, 0, width) +
+                     padded.narrow(0, 96, rows).narrow(1, width, width) + kept;
+  const Tensor stored = kept;
+  const Tensor expected = roll(stored, -32, 0) + stored;
+  const Threads two(2);
+  Tensor<float, 2> out({rows, width});
+  for (const Index task : {rows, rows / 2})
+    BOOST_TEST(pl::allclose(out.assign(sum, {.tile = {task, pl::dynamic}}), expected, 1e-5, 1e-5));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

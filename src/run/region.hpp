@@ -70,6 +70,18 @@ struct Region {
   }
 };
 
+/// Visits boxes that make up the rest of `whole`.
+template <class Visit>
+void for_each_around(const Region& inner, Region whole, const Visit& visit) {
+  for (std::size_t axis = 0; axis != whole.rank; ++axis) {
+    if (inner.origin[axis] != whole.origin[axis])
+      visit(whole.with(axis, whole.origin[axis], inner.origin[axis]));
+    if (inner.end(axis) != whole.end(axis))
+      visit(whole.with(axis, inner.end(axis), whole.end(axis)));
+    whole.set(axis, inner.origin[axis], inner.end(axis));
+  }
+}
+
 /// Where a region's first element is, and the stride of each axis.
 struct Placement {
   Address data = 0;

@@ -68,6 +68,7 @@ void StepLog::add(const Method* method, const BasicNest<Arrays>& nest, bool stre
   expect(static_cast<Index>(nest.depth));
   for (std::size_t k = 0; k != nest.arrays; ++k) {
     expect(nest.element_bytes[k]);
+    // The address, and then how far it has moved.
     follow(follow(static_cast<Index>(nest.data[k])));
   }
   for (const auto& loop : nest.active()) {

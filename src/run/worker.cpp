@@ -52,6 +52,7 @@ void Worker::begin_pass(const Pass& pass, std::span<Worker> crew) {
 
 void Worker::run_task(const Region& region, const Placement& to) {
   const Entry& head = pass_->head();
+  log_ = nullptr;
   empty_buffers();
   if (pass_->buffers.empty() || pass_->cuts_taps()) return compute(head, region, to);
   const auto run = [&](const Region& step) {
@@ -109,8 +110,11 @@ void Worker::begin_step(const Region& step) {
     const Entry& entry = *pass_->members[buffer.member].entry;
     const Region box = pass_->is_one_step() ? slide(entry, entry.footprint) : boxes_[buffer.member];
     if (box.empty()) continue;
-    for_each_unwrapped(box, entry.footprint,
-                       [&](const Region& part) { compute(entry, part, find(entry, part)); });
+    for_each_unwrapped(box, entry.footprint, [&](const Region& part) {
+      // A box around several reads may reach the end of the stage before any of them does.
+      if (log_ != nullptr) log_->confine(part, entry.footprint);
+      compute(entry, part, find(entry, part));
+    });
   }
 }
 

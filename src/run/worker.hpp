@@ -97,6 +97,7 @@ class Worker {
   void perform_if(const Test& test, FunctionRef<void()> work) {
     const auto alone = [&] { perform_alone(work); };
     if (tape_ != nullptr) return tape_->add_if(number_, test, alone);
+    if (log_ != nullptr) log_->give_up();
     if (!describing() && test()) alone();
   }
 

@@ -1,7 +1,6 @@
 // Padding with a value, and the adjoint of every selection: the input lands on a lattice in the
 // result, and all other cells get one value.
 
-#include "run/interior.hpp"
 #include "run/worker.hpp"
 #include "stages/build.hpp"
 
