@@ -39,8 +39,8 @@ part_asan_library() {
   local objects=$build/tests/pleat-tests.p
   configure
   compile tests/pleat-tests tests/interop/pleat-interop-tests
-  sanitized libpleat{,-npz,-safetensors}.a
-  link_sanitized suite "$objects"/*.o "$build/tests/libreference.a"
+  sanitized libpleat{,-fft,-npz,-safetensors}.a
+  link_sanitized suite "$objects"/*.o "$build/tests/libreference.a" "$build/sanitized/libpleat-fft.a" -lfftw3{,f}
   link_sanitized interop "$build"/tests/interop/pleat-interop-tests.p/*.o \
     "$objects"/support_{allocations,main,testing}.cpp.o "$build/tests/libreference.a" \
     "$build"/sanitized/libpleat-{npz,safetensors}.a -lzip
