@@ -26,12 +26,14 @@ constexpr Index least_row_to_border = 64;
 using WindowPhases = std::array<Phases, most_window_axes>;
 
 /// For each loop, the blocks to add at both ends so that every cell has all its rounds. None is
-/// added where that would more than double the work.
+/// added where that would more than double the work, or where the borders are next to nothing.
 Axes margins_for(const Body& body, WindowAxes windows) {
   Axes margins{};
   for (const WindowAxis& window : body.contracts() ? windows : WindowAxes()) {
     const Phases phases(window);
-    if (window.blocks > 1 && phases.round_count() - 1 <= window.blocks / phases.block_shift())
+    const Index most_rounds = window.blocks / phases.block_shift();
+    if (window.blocks > 1 && phases.round_count() - 1 <= most_rounds &&
+        phases.round_count() > most_rounds / 512)
       margins[window.axis] = (phases.round_count() - 1) * phases.block_shift();
   }
   return margins;

@@ -10,7 +10,8 @@ Index second_cache_bytes() {
   constexpr Index common = Index{512} << 10U;
 #ifdef _SC_LEVEL2_CACHE_SIZE
   static const Index reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  if (reported > 0) return std::clamp(reported, common / 2, 4 * common);
+  // Line buffers never take more than the upper bound. A smaller cache has a fast one behind it.
+  if (reported > 0) return std::clamp(reported, common, 2 * common);
 #endif
   return common;
 }
