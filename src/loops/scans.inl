@@ -164,9 +164,9 @@ struct Filter {
   }
 
   static void one_line(const ScanRun& run) {
-    static constexpr std::array by_order{many_lines,  of_order<1>, of_order<2>,
-                                         of_order<3>, of_order<4>, of_order<5>,
-                                         of_order<6>, of_order<7>, of_order<8>};
+    static constexpr std::array<void (*)(const ScanRun&), 9> by_order{
+        many_lines,  of_order<1>, of_order<2>, of_order<3>, of_order<4>,
+        of_order<5>, of_order<6>, of_order<7>, of_order<8>};
     const std::size_t order = run.coefficients.size() / 2 - 1;
     (order < by_order.size() ? by_order[order] : many_lines)(run);
   }

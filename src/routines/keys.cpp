@@ -20,7 +20,7 @@ constexpr Index most_counted = 40;
 /// them.
 template <class Key>
 void sort_by_counting(Key* keys, Index count) {
-  std::array<Key, most_counted> copies;
+  std::array<Key, most_counted> copies{};
   Key* const given = copies.data();
   std::copy_n(keys, count, given);
   for (Index i = 0; i != count; ++i) {
