@@ -53,7 +53,10 @@ void fold_rows(const RowFold& shared_job) {
   const RowFold job = shared_job;
   const Tag<T, WidestTag<lane_bytes_of<T>>> d;
   const hn::CappedTag<Lane<T, decltype(d)>, 1> one;
-  if (job.length < static_cast<Index>(hn::MaxLanes(d))) return fold_short_rows<Fn, T>(one, job);
+  // No lane is wider than these, and GCC 12 for AArch64 hangs on the loop for `complex<double>`.
+  if constexpr (lane_bytes_of<T> < 8) {
+    if (job.length < static_cast<Index>(hn::MaxLanes(d))) return fold_short_rows<Fn, T>(one, job);
+  }
   // Rows that fold together do so in groups, which keeps a sum of many rows accurate.
   const Index group = job.out_stride == 0 ? 64 : 1;
   for (Index first = 0; first < job.rows; first += group) {
