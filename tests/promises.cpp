@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "support/allocations.hpp"
-#include "support/testing.hpp"
+#include "support/counter.hpp"
 
 using namespace testing;
 using pl::keepdim;
@@ -44,9 +44,9 @@ void check_one_pass(const E& e) {
 /// How many times each element of `x` is read on average, when `build` is applied to it.
 template <class X, class Build>
 double reads_of(const X& x, Build build) {
-  std::atomic<Index> calls = 0;
-  pl::eval(build(pl::map([&calls](float value) { return ++calls, value; }, x)));
-  return static_cast<double>(calls) / static_cast<double>(x.numel());
+  Counter count;
+  pl::eval(build(count(x)));
+  return count.each_of(x.numel());
 }
 
 using Matrix = Tensor<float, 2>;
