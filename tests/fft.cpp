@@ -3,6 +3,7 @@
 
 #include "oracle/line_cases.hpp"
 #include "support/guarded.hpp"
+#include "support/hostile.hpp"
 
 using namespace testing;
 using pl::Shape;
@@ -53,6 +54,14 @@ BOOST_AUTO_TEST_CASE(hostile_lengths_give_a_result_or_an_error) {
   CHECK_REFUSED("fft", pl::rfft(seq(3), most));
   BOOST_TEST(pl::rfft(pl::ones({Index{1} << 40, 8}))(-1, 0) == 8.0F);
   BOOST_TEST(pl::rfft(seq(0, 8)).size(1) == 5);
+}
+
+BOOST_AUTO_TEST_CASE(hostile_numbers_give_a_result_or_an_error, *boost::unit_test::timeout(120)) {
+  const Tensor<float, 2> x({4, 6});
+  check_zeros_and_ones(
+      {[&](Index a, Index b, Index c) { return pl::irfft(pl::rfft(x, a), affordable(b), c); },
+       [&](Index a, Index b, Index c) { return pl::irfft(pl::ifft(pl::fft(x, a), b), 3, c); }},
+      x);
 }
 
 BOOST_AUTO_TEST_CASE(threads_may_plan_at_once) {

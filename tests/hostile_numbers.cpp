@@ -1,7 +1,6 @@
 // Every size, axis, stride, padding and dilation, at the ends of its range.
 
-#include "support/allocations.hpp"
-#include "support/samples.hpp"
+#include "support/hostile.hpp"
 
 using namespace testing;
 using pl::Tensor;
@@ -9,27 +8,6 @@ using pl::Tensor;
 namespace {
 
 using Wide = pl::detail::WideIndex;
-using Build = std::function<Matrix(Index, Index, Index)>;
-
-/// Calls `use` on what `build` makes of each triple of numbers that it does not refuse.
-void for_each_triple(const Build& build,
-                     const std::function<void(const Matrix&, Index, Index, Index)>& use) {
-  constexpr Index most = std::numeric_limits<Index>::max();
-  const std::array<Index, 9> numbers{0,    -1,    1,        2, Index{1} << 31, Index{1} << 62,
-                                     most, -most, -most - 1};
-  int results = 0;
-  for (std::size_t n = 0; n != 9 * 9 * 9UL; ++n) {
-    const Index a = numbers[n % 9];
-    const Index b = numbers[n / 9 % 9];
-    const Index c = numbers[n / 81];
-    BOOST_TEST_CONTEXT("numbers " << a << ", " << b << ", " << c) {
-      const Allocations allocations;
-      if (!refuses([&] { use(build(a, b, c), a, b, c); })) ++results;
-      BOOST_TEST(allocations.bytes() < std::size_t{1} << 24U);
-    }
-  }
-  BOOST_TEST(results > 0);
-}
 
 pl::Window<1> window(Index stride, Index padding, Index dilation) {
   return {.kernel = 2, .stride = stride, .padding = padding, .dilation = dilation};
@@ -197,17 +175,7 @@ BOOST_AUTO_TEST_CASE(give_a_result_or_an_error, *boost::unit_test::timeout(120))
         return one.clone() * one.flip(1).transpose(0, 1);
       },
   };
-  for (std::size_t i = 0; i != builds.size(); ++i) {
-    BOOST_TEST_CONTEXT("build " << i) {
-      for_each_triple(builds[i], [&](const Matrix& e, Index, Index, Index) {
-        for (const float value : {e(0, 0), e(0, e.size(1) / 2), e(-1, -1)})
-          BOOST_TEST((value == 0 || value == 1));
-        const auto read = pl::footprint(e, {.sizes = {1, 1}}, memory);
-        BOOST_TEST((!read || pl::crop(memory, *read).numel() > 0));
-        BOOST_TEST(pl::explain(e).passes >= 1);
-      });
-    }
-  }
+  check_zeros_and_ones(builds, memory);
 }
 
 BOOST_AUTO_TEST_CASE(give_the_right_elements, *boost::unit_test::timeout(120)) {

@@ -113,6 +113,7 @@ endforeach
 executable(
   'pleat-everyday-tests',
   'oracle/everyday.cpp',
+  'everyday_limits.cpp',
   'everyday_maths.cpp',
   objects: suite.extract_objects(support_sources + program_sources + files('oracle/programs.cpp')),
   cpp_args: pch_args,
@@ -137,4 +138,6 @@ compile_command = [cpp.cmd_array(), '-I' + meson.project_source_root() / 'includ
 test('misuse', python, args: [files('misuse/check.py'), compile_command], timeout: 600)
 test('manual', python, args: [files('manual.py'), compile_command], timeout: 300)
 test('lookup', python, args: [files('lookup.py'), compile_command], timeout: 300)
+quota_probe = executable('quota_probe', 'quota/probe.cpp', dependencies: pleat_dep)
+test('quota', python, args: [files('quota/check.py'), quota_probe])
 test('layers', python, args: files('layers.py'))

@@ -68,6 +68,12 @@ def line(steps, compute):
     return "; ".join(steps) + " => " + words(*result.shape, ":", digest(result))
 
 
+def refusals(draw, *arguments):
+    """Two refused cases, if there are any: a handful of draws often has none."""
+    cases = (draw(*arguments) for _ in range(400))
+    return itertools.islice((case for case in cases if case.endswith("refused")), 2)
+
+
 def single(name, gradient):
     operation, steps = STEPS[name], []
     rank = operation.gradient_rank if gradient else random.choice(operation.ranks)
@@ -115,6 +121,8 @@ def programs():
 
 def everyday():
     yield from singles(EVERYDAY)
+    for name in EVERYDAY:
+        yield from refusals(single, name, False)
 
 
 TYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex64 complex128".split()
@@ -138,13 +146,19 @@ def type_name(tensor):
     return str(tensor.dtype).removeprefix("torch.")
 
 
+def product_type(x, scalar):
+    """PyTorch 2.14 has a complex `bfloat16`, which it cannot multiply. Up to 2.13 it widened."""
+    name = str(torch.result_type(x, scalar)).removeprefix("torch.")
+    return "complex64" if name == "bcomplex32" else name
+
+
 def element_types():
     for a, b in itertools.product(TYPES, TYPES):
         x, y = typed_input(a, False), typed_input(b, True)
-        yield f"promote {a} {b} => {words(type_name(x * y), type_name(x / y), type_name(x * y[0]))}"
+        yield f"promote {a} {b} => {words(type_name(x * y), type_name(x / y), product_type(x, y[0]))}"
     for a in TYPES:
         x = typed_input(a, False)
-        yield f"scalars {a} => {words(*(type_name(x * s) for s in (True, 2, 0.5, 1j)))}"
+        yield f"scalars {a} => {words(*(product_type(x, s) for s in (True, 2, 0.5, 1j)))}"
         for name in UNARY + BINARY:
             operands = [x, typed_input(a, True)] if name in BINARY else [x]
             if name == "prod":

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 import torch
 import torch.nn.functional as F
-from generate import HERE, REFUSALS, digest, make_input, words
+from generate import HERE, REFUSALS, digest, make_input, refusals, words
 from operations import near
 from torch import Tensor
 
@@ -199,6 +199,8 @@ def cases() -> Iterator[str]:
         yield from (line(word, n >= 30) for n in range(45))
     for word in (one_hot, bincount, histc, searchsorted, nonzero, unique):
         yield from (line(word, False) for _ in range(25))
+    for word in (masked_select, one_hot, histc):
+        yield from refusals(line, word, False)
 
 
 if __name__ == "__main__":

@@ -68,6 +68,11 @@ def on_last_axis(x, d, pad):
     return rows.reshape(*moved.shape[:-1], rows.shape[-1]).movedim(-1, d)
 
 
+def clamp(x, low, high):
+    """At a bound all of the gradient goes to `x`, as it did up to PyTorch 2.13."""
+    return torch.where((low <= x) & (x <= high), x, x.clamp(low, high))
+
+
 def window(k):
     draws = [(1, 3), (1, 3), (0, 2), (1, 2)]
     return [near(low, high) for low, high in draws for _ in range(k)]
@@ -351,7 +356,7 @@ ARITHMETIC = {
     "remainder": Op(lambda a, x, y: x.remainder(y + 0.0625), pair, TWO, 2),
     "where": Op(lambda a, x, y: torch.where(x > y, -x, y), pair, TWO, 2),
     "clamp": Op(
-        lambda a, x, y, z: x.clamp(y, z + 0.0625), lambda s: (*pair(s), stretchy(s)), TWO, 2
+        lambda a, x, y, z: clamp(x, y, z + 0.0625), lambda s: (*pair(s), stretchy(s)), TWO, 2
     ),
     "complex": Op(lambda a, x, y: complex_mix(x, y), pair, TWO, 2),
     "roots": Op(lambda a, x: (x.square() + 1).sqrt() + (x + 3).rsqrt(), ranks=TWO, gradient_rank=2),

@@ -115,8 +115,12 @@ struct NanExtreme {
       using T = AccumulatorOf<ValueOf<E>>;
       const auto values = as<T>(shared(detail::formula_of(e)));
       const auto extreme = Extreme<Fn>::of(without_nan(values, identity_of<Fn, T>), plan);
-      return pleat::cast<ValueOf<E>>(pleat::where(count_numbers(plan, values) > 0, extreme,
-                                                  std::numeric_limits<T>::quiet_NaN()));
+      const auto count = count_numbers(plan, values);
+      // An infinite extreme ties with the stand-ins for NaN. This gives back their share of the
+      // gradient, and changes no value.
+      const auto gain = pleat::where(extreme == identity_of<Fn, T>, plan.reduced.count / count, 1);
+      return pleat::cast<ValueOf<E>>(
+          pleat::where(count > 0, extreme * gain, std::numeric_limits<T>::quiet_NaN()));
     } else {
       return Extreme<Fn>::of(e, plan);
     }
