@@ -77,6 +77,8 @@ BOOST_AUTO_TEST_CASE(work_stays_at_its_own_size) {
   BOOST_TEST(count.each_of(x.numel()) <= 1.2);
   pl::eval(x * count(x.mean(1, keepdim)));
   BOOST_TEST(count.each_of(x.size(0)) <= 1.2);
+  const std::string plan = pl::explain(x * count(x.mean(1, keepdim))).text;
+  BOOST_TEST(plan.find("lane by lane") == plan.rfind("lane by lane"), plan);
   const auto counted = count(x);
   pl::eval(counted.narrow(0, 0, 255) + counted.narrow(0, 1, 255));
   BOOST_TEST(count.each_of(x.numel()) <= 1.2);
@@ -123,9 +125,11 @@ BOOST_AUTO_TEST_CASE(narrow_lanes_wrap_as_scalars_do) {
   });
   if (pl::available_targets()[0] == "SCALAR") return;
   const Tensor<std::uint8_t, 1> bytes({1000});
-  const std::string plan = pl::explain(maximum(bytes, bytes.flip(0)) + 1).text;
-  const auto lanes = std::stoi(plan.substr(plan.rfind("// ") + 3));
-  BOOST_TEST(lanes >= 16, plan);
+  const auto lanes_of = [](const auto& x) {
+    const std::string plan = pl::explain(maximum(x, x.flip(0)) + 1).text;
+    return std::stoi(plan.substr(plan.rfind("// ") + 3));
+  };
+  BOOST_TEST(lanes_of(bytes) == 4 * lanes_of(Tensor<float, 1>({1000})));
 }
 
 BOOST_AUTO_TEST_CASE(small_exponents_give_the_values_of_pow) {

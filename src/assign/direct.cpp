@@ -59,7 +59,7 @@ bool run_as_one_row(const MemoryRef& destination, Index count, const FormulaRef&
   }
   code.map({.scalars = value.scalars.data(),
             .slots = slots.data(),
-            .given = kernel.seams.empty() ? 0 : wiring.set_internal_slots(kernel, slots.data()),
+            .skipped = kernel.seams.empty() ? 0 : wiring.set_internal_slots(kernel, slots.data()),
             .out = pointer_to(out),
             .out_row_stride = 0,
             .rows = 1,
@@ -200,9 +200,9 @@ bool read_directly(void* element, const FormulaRef& value, Extents index) {
   }
   const Loops& code = kernel->loops[current_level()];
   alignas(cache_line) std::array<std::byte, 4 * cache_line> lanes;
-  const std::uint64_t given =
+  const std::uint64_t skipped =
       kernel->seams.empty() ? 0 : wiring_of(value).set_internal_slots(*kernel, slots.data());
-  code.map({value.scalars.data(), slots.data(), given, lanes.data(), 0, 1, code.lanes});
+  code.map({value.scalars.data(), slots.data(), skipped, lanes.data(), 0, 1, code.lanes});
   std::memcpy(element, lanes.data(), value.arithmetic->type.bytes);
   return true;
 }

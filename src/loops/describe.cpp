@@ -107,7 +107,7 @@ std::string describe_sweep(Nest& nest, Operation operation, const std::string& i
   }
   text += describe_formula(operation);
   if (!plan.has_row) return text + "  // " + method.name + '\n';
-  text += describe_lanes(plan.lanes, operation.kernel->scalar_function);
+  text += describe_lanes(plan.lanes, operation.wiring->scalar_function_left(*operation.kernel));
   for (std::size_t k = 0; k != nest.arrays; ++k) {
     if (plan.stages(k))
       text += k == 0 ? "; out is staged" : join_phrases({"; in", k - 1, " is staged"});

@@ -20,7 +20,7 @@ class Sweeper {
     lay_out_buffers();
     order_walk();
     if (!kernel_.seams.empty())
-      given_ = operation.wiring->set_internal_slots(kernel_, slots_.data());
+      skipped_ = operation.wiring->set_internal_slots(kernel_, slots_.data());
   }
 
   void run() { walk(0, nest_.data, operation_.accumulate); }
@@ -203,7 +203,7 @@ class Sweeper {
     }
     const Tile tile{.scalars = operation_.scalars,
                     .slots = slots_.data(),
-                    .given = given_,
+                    .skipped = skipped_,
                     .out = pointer_to(at[0]),
                     .out_row_stride = rows == nullptr ? 0 : rows->stride[0],
                     .rows = rows == nullptr ? 1 : rows->extent,
@@ -306,7 +306,7 @@ class Sweeper {
   Nest::Addresses held_;
   Address term_buffer_ = 0;
   std::array<Slot, max_slots> slots_;
-  std::uint64_t given_ = 0;
+  std::uint64_t skipped_ = 0;
   Index taps_ = 0;
   std::array<Index, max_taps_at_once * most_folded_operands> tap_offsets_;
   alignas(cache_line) std::array<std::byte, staging_bytes> buffer_;

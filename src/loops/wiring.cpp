@@ -10,17 +10,18 @@ bool are_alike(const Seam& a, const Seam& b, const void* scalars) {
 }
 
 std::uint64_t Wiring::set_internal_slots(const Kernel& kernel, Slot* slots) const {
-  std::uint64_t given = 0;
+  std::uint64_t skipped = 0;
   for (std::size_t k = 0; k != kernel.operands; ++k) {
     if (operands[k] == 0) slots[k] = {nullptr, 0, Spread::internal, 0, 0};
   }
   for (std::size_t seam = 0; seam != kernel.seams.size(); ++seam) {
     const std::size_t slot = kernel.operands + seam;
+    const std::size_t inner = kernel.seams[seam].inner;
     const auto buffer = static_cast<std::uint8_t>(kernel.operands + twins[seam]);
     if (seams[seam] == 0) slots[slot] = {nullptr, 0, Spread::internal, buffer, 0};
-    if (is_given(seam)) given |= std::uint64_t{1} << slot;
+    if (is_given(seam)) skipped |= ((std::uint64_t{2} << inner) - 1) << (slot - inner);
   }
-  return given;
+  return skipped;
 }
 
 void Wiring::skip_inside(const Kernel& kernel, std::size_t seam) {
@@ -34,6 +35,16 @@ bool Wiring::reaches(const Kernel& kernel, std::size_t seam) const {
     if (outer - kernel.seams[outer].inner <= seam && is_given(outer)) return false;
   }
   return true;
+}
+
+std::size_t Wiring::cost_left(const Kernel& kernel) const {
+  std::size_t cost = kernel.cost;
+  for (std::size_t seam = kernel.seams.size(); seam-- != 0;) {
+    if (!is_given(seam)) continue;
+    if (const Kernel* const spared = kernel.seams[seam].kernel) cost -= spared->cost;
+    seam -= kernel.seams[seam].inner;
+  }
+  return cost;
 }
 
 void Wiring::pair_twins(const Kernel& kernel, const void* scalars) {

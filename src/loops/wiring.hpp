@@ -18,7 +18,7 @@ struct Wiring {
 
   bool is_given(std::size_t seam) const { return seams[seam] != 0 || twins[seam] != seam; }
 
-  /// Sets the slots that read no array, and returns `Tile::given`.
+  /// Sets the slots that read no array, and returns `Tile::skipped`.
   std::uint64_t set_internal_slots(const Kernel& kernel, Slot* slots) const;
 
   /// The array of a slot, or 0.
@@ -31,6 +31,13 @@ struct Wiring {
 
   /// Whether the kernel reaches `seam`, as no seam around it is given.
   bool reaches(const Kernel& kernel, std::size_t seam) const;
+
+  /// The kernel's cost, less that of the seams that are given.
+  std::size_t cost_left(const Kernel& kernel) const;
+  /// The name of a function that still runs lane by lane, or null.
+  const char* scalar_function_left(const Kernel& kernel) const {
+    return cost_left(kernel) < lane_by_lane_cost ? nullptr : kernel.scalar_function;
+  }
 
   /// Gives each seam the value of an equal one before it. Two operands are equal if their arrays
   /// are.

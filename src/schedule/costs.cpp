@@ -38,9 +38,10 @@ double time_a_tap(const Stage& stage) {
   const Kernel* const kernel = stage.body == nullptr ? nullptr : stage.body->operation.kernel;
   if (stage.lane_by_lane != nullptr) return lane_by_lane_time;
   if (kernel == nullptr) return 4 * instruction_time * width;
-  if (kernel->scalar_function != nullptr) return lane_by_lane_time;
+  const Wiring& wiring = *stage.body->operation.wiring;
+  if (wiring.scalar_function_left(*kernel) != nullptr) return lane_by_lane_time;
   if (stage.body->contracts()) return multiply_add_time * width;
-  return static_cast<double>(kernel->cost + 3) * instruction_time * width;
+  return static_cast<double>(wiring.cost_left(*kernel) + 3) * instruction_time * width;
 }
 
 /// The elements of a box that follow one another in its array.

@@ -38,8 +38,8 @@ struct Tile {
   const void* scalars;
   /// The operands, and then the seams.
   const Slot* slots;
-  /// A bit for the slot of each seam whose value is read, and not computed.
-  std::uint64_t given = 0;
+  /// A bit for the slot of each seam that is not computed: it is given, or lies in one that is.
+  std::uint64_t skipped = 0;
   std::byte* out;
   Index out_row_stride;
   Index rows;
@@ -132,5 +132,6 @@ struct Kernel {
 inline constexpr std::size_t least_heavy_cost = 8;
 /// Only a function of this cost may give other bits on another target.
 inline constexpr std::size_t least_approximate_cost = 16;
+inline constexpr std::size_t lane_by_lane_cost = 200;
 
 }  // namespace pleat::detail

@@ -23,7 +23,6 @@ template <std::size_t Count, bool Leading = false>
 struct Cursor {
   std::array<const std::byte*, Count> rows;
   const std::byte* scalars;
-  std::uint64_t given = 0;
 };
 
 template <class D, std::size_t I, class T, std::size_t Count, bool Leading>
@@ -85,38 +84,18 @@ HWY_INLINE Register<T, D> apply(D d, Fn fn, [[maybe_unused]] const std::byte* sc
   }
 }
 
-/// From left to right, as a seam may read what an earlier one has left.
-template <class D, class Fn, class T, class... Arguments, class At, class... Done>
-HWY_INLINE Register<T, D> evaluate_in_order(D d, Apply<Fn, T, Arguments...> term, const At& at,
-                                            Index column, Done... done) {
-  if constexpr (sizeof...(Done) == sizeof...(Arguments)) {
-    return PLEAT_TARGET::apply<T, typename Arguments::value_type...>(d, Fn{}, at.scalars, done...);
-  } else {
-    using Next = std::tuple_element_t<sizeof...(Done), std::tuple<Arguments...>>;
-    return evaluate_in_order(d, term, at, column, done..., evaluate(d, Next{}, at, column));
-  }
-}
-
 template <class D, class Fn, class T, class... Arguments, class At>
-HWY_INLINE Register<T, D> evaluate(D d, Apply<Fn, T, Arguments...> term, const At& at,
-                                   Index column) {
-  if constexpr (((Arguments::seams != 0 ? 1 : 0) + ...) > 1) {
-    return evaluate_in_order(d, term, at, column);
-  } else {
-    return PLEAT_TARGET::apply<T, typename Arguments::value_type...>(
-        d, Fn{}, at.scalars, evaluate(d, Arguments{}, at, column)...);
-  }
+HWY_INLINE Register<T, D> evaluate(D d, Apply<Fn, T, Arguments...>, const At& at, Index column) {
+  return PLEAT_TARGET::apply<T, typename Arguments::value_type...>(
+      d, Fn{}, at.scalars, evaluate(d, Arguments{}, at, column)...);
 }
 
-template <class D, class Plain, class Inner, bool Recurs, std::size_t Slot, std::size_t First,
+/// The map loop has already put the values of a seam into its slot.
+template <class D, class Plain, class Inner, std::size_t Slot, std::size_t First,
           std::size_t Offset, class At, class T = typename Inner::value_type>
-HWY_INLINE Register<T, D> evaluate(D d, Marked<Plain, Inner, Recurs, Slot, First, Offset>,
-                                   const At& at, Index column) {
-  const std::byte* const place = at.rows[Slot] + column * bytes_of<T>;
-  if (((at.given >> Slot) & 1U) != 0) return load<T>(d, place);
-  const Register<T, D> value = evaluate(d, Inner{}, at, column);
-  if constexpr (Recurs) store<T>(d, value, const_cast<std::byte*>(place));
-  return value;
+HWY_INLINE Register<T, D> evaluate(D d, Marked<Plain, Inner, Slot, First, Offset>, const At& at,
+                                   Index column) {
+  return load<T>(d, at.rows[Slot] + column * bytes_of<T>);
 }
 
 /// Folds one vector of a term into `total`. A sum of products rounds only once for each.

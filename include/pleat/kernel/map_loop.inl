@@ -35,10 +35,6 @@ HWY_INLINE std::array<std::byte, Bytes> scalars_of([[maybe_unused]] const Tile& 
   return scalars;
 }
 
-/// A row goes in chunks, within which one index serves all slots: a uniform one is a chunk of
-/// copies.
-inline constexpr Index chunk_vectors = 8;
-
 template <class T, class D>
 HWY_INLINE void repeat(const std::byte* value, std::byte* to, Index vectors) {
   const auto copies = load_uniform<T>(D(), value);
@@ -58,6 +54,11 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
   static constexpr std::size_t count = sizeof...(Ks);
   static constexpr Index lanes = lane_count<D>;
   static constexpr bool can_stream = lanes > 1 && !Boolean<T> && sizeof(T) == sizeof(Lane<T, D>);
+
+  /// A row goes in chunks, within which one index serves all slots: a uniform one is a chunk of
+  /// copies. The loops of seams want longer chunks, if the stack has room.
+  static constexpr Index chunk_vectors =
+      Term::seams != 0 && count * lanes * highest<sizeof(SlotType<Ks, Term>)...> <= 1024 ? 16 : 8;
 
   struct alignas(HWY_MAX_BYTES) Chunk {
     std::array<std::byte, chunk_vectors * lanes * highest<sizeof(SlotType<Ks, Term>)...>> bytes;
@@ -82,6 +83,24 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
     store<T>(D(), v, to);
   }
 
+  /// Each seam has a loop of its own. The processor overlaps the turns of a short loop, and would
+  /// wait on the long chain of a whole term.
+  template <std::size_t K>
+  static HWY_INLINE void fill_seam([[maybe_unused]] const Cursor<count>& at,
+                                   [[maybe_unused]] std::uint64_t skipped,
+                                   [[maybe_unused]] Index size) {
+    if constexpr (K >= Term::operands) {
+      if (((skipped >> K) & 1U) != 0) return;
+      using Value = SlotType<K, Term>;
+      auto* const buffer = const_cast<std::byte*>(at.rows[K]);
+      Index column = 0;
+      do {
+        store<Value>(D(), evaluate(D(), typename InSlot<K, Term>::type::Unmarked{}, at, column),
+                     buffer + column * bytes_of<Value>);
+      } while ((column += lanes) != size);
+    }
+  }
+
   static void run(const Tile& shared_tile) {
     const Tile tile = shared_tile;
     const auto scalars = scalars_of<Term::scalar_end>(tile);
@@ -102,12 +121,13 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
         [[maybe_unused]] const Index first = done < 0 ? tile.length - lanes : done;
         const Index size = done < 0 ? lanes : least(whole - done, chunk);
         std::byte* const to = done < 0 ? end.data() : out + done * bytes_of<T>;
-        const Cursor<count> at{{(starts[Ks] + first * steps[Ks])...}, scalars.data(), tile.given};
+        const Cursor<count> at{{(starts[Ks] + first * steps[Ks])...}, scalars.data()};
         if (tile.prefetch) {
           (prefetch_lines<chunk_vectors * lanes * sizeof(SlotType<Ks, Term>)>(at.rows[Ks],
                                                                               in[Ks].ahead),
            ...);
         }
+        if constexpr (Term::seams != 0) (fill_seam<Ks>(at, tile.skipped, size), ...);
         Index column = 0;
         do {
           put(evaluate(D(), Term{}, at, column), to + column * bytes_of<T>, tile.stream);

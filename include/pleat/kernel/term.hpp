@@ -52,7 +52,7 @@ inline constexpr std::size_t size_of_function =
 /// Roughly its time, in simple instructions.
 template <class Fn, class T, class Argument>
 inline constexpr std::size_t cost_of_function =
-    !Fn::template vectorized<Argument> ? 200
+    !Fn::template vectorized<Argument> ? lane_by_lane_cost
     : fn::FromUser<Fn> || std::same_as<Fn, fn::Rsqrt> ||
             (Complex<Argument> && OneOf<Fn, fn::Divide, fn::Abs>)
         ? least_approximate_cost
@@ -129,10 +129,11 @@ struct Apply {
 };
 
 /// A subterm behind a seam. `Plain` is the subterm as it would stand alone.
-template <class ThePlain, class Inner, bool Recurs, std::size_t Slot = 0, std::size_t First = 0,
+template <class ThePlain, class Inner, std::size_t Slot = 0, std::size_t First = 0,
           std::size_t Offset = 0>
 struct Marked : Inner {
   using Plain = ThePlain;
+  using Unmarked = Inner;
   static constexpr std::size_t nodes = Inner::nodes + 1;
   static constexpr std::size_t seams = Inner::seams + 1;
   static constexpr std::uint64_t reads = Inner::reads | std::uint64_t{1} << Slot;
@@ -159,10 +160,10 @@ template <std::size_t I, class Fn, class T, class First, class... Rest>
 struct InSlot<I, Apply<Fn, T, First, Rest...>>
     : InSlot<I, std::conditional_t<((First::reads >> I) & 1U) != 0, First, Apply<Fn, T, Rest...>>> {
 };
-template <std::size_t I, class Plain, class Inner, bool Recurs, std::size_t Slot, std::size_t First,
+template <std::size_t I, class Plain, class Inner, std::size_t Slot, std::size_t First,
           std::size_t Offset>
   requires(I != Slot)
-struct InSlot<I, Marked<Plain, Inner, Recurs, Slot, First, Offset>> : InSlot<I, Inner> {};
+struct InSlot<I, Marked<Plain, Inner, Slot, First, Offset>> : InSlot<I, Inner> {};
 
 template <std::size_t I, class Term>
 using SlotType = typename InSlot<I, Term>::type::value_type;
@@ -188,9 +189,8 @@ inline constexpr auto tokens_of<Apply<Fn, T, Arguments...>> =
     tokens_under<Apply<Fn, T, Arguments...>::nodes>(
         {Token::Kind::function, sizeof...(Arguments), Fn::name}, {tokens_of<Arguments>...});
 
-template <class Plain, class Inner, bool Recurs, std::size_t Slot, std::size_t First,
-          std::size_t Offset>
-inline constexpr auto tokens_of<Marked<Plain, Inner, Recurs, Slot, First, Offset>> =
+template <class Plain, class Inner, std::size_t Slot, std::size_t First, std::size_t Offset>
+inline constexpr auto tokens_of<Marked<Plain, Inner, Slot, First, Offset>> =
     tokens_under<Inner::nodes + 1>({Token::Kind::seam, Slot}, {tokens_of<Inner>});
 
 /// Only such a term has fold loops. Any other is mapped to a buffer, which it hardly notices.

@@ -65,8 +65,8 @@ struct MarkedArgument {
       (Operands > Argument::operands || Argument::scalar_function != nullptr);
   static constexpr bool is_seam = Argument::operands != 0 && (is_twin || may_stand_alone);
 
-  using type = std::conditional_t<is_seam, Marked<Argument, typename Inner::type, is_twin>,
-                                  typename Inner::type>;
+  using type =
+      std::conditional_t<is_seam, Marked<Argument, typename Inner::type>, typename Inner::type>;
   static constexpr Uncovered uncovered = is_seam ? Uncovered{} : Inner::uncovered;
 };
 

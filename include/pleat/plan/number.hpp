@@ -26,11 +26,10 @@ template <std::size_t First, std::size_t Offset, std::size_t Slot, class Fn, cla
           class... Arguments>
 auto number_leaves(Next<First, Offset, Slot>, Apply<Fn, T, Arguments...>);
 
-template <std::size_t First, std::size_t Offset, std::size_t Slot, class Plain, class Inner,
-          bool Recurs>
-auto number_leaves(Next<First, Offset, Slot> next, Marked<Plain, Inner, Recurs> /*term*/) {
+template <std::size_t First, std::size_t Offset, std::size_t Slot, class Plain, class Inner>
+auto number_leaves(Next<First, Offset, Slot> next, Marked<Plain, Inner> /*term*/) {
   using Numbered = decltype(detail::number_leaves(next, Inner{}));
-  return Marked<Plain, Numbered, Recurs, Slot + Inner::seams, First, Offset>{};
+  return Marked<Plain, Numbered, Slot + Inner::seams, First, Offset>{};
 }
 
 /// Numbers the next argument from where those before it end.
