@@ -24,16 +24,20 @@ struct RaggedFold {
                           hn::TableLookupLanes(v, hn::IndicesFromVec(D(), inside)), nothing());
   }
 
-  /// Folds the vectors at `columns`, where every tap exists, and if `Ends` the row's first and
+  /// Folds `Count` vectors in which every tap exists, and if `Ends` the row's first and
   /// last.
-  template <bool Ends, std::size_t... Us>
+  template <bool Ends, Index Count>
   static HWY_INLINE void fold_block(const RaggedPlane& plane, Address in, Address out, Index first,
-                                    Index last, std::index_sequence<Us...>) {
+                                    Index last) {
     const RaggedRow& row = plane.row;
-    // The last vector may overlap the one before it.
-    [[maybe_unused]] const std::array<Index, sizeof...(Us)> columns{
-        (Us + 1 == sizeof...(Us) ? last : first + static_cast<Index>(Us) * lanes)...};
-    [[maybe_unused]] std::array<V, sizeof...(Us)> totals{(static_cast<void>(Us), nothing())...};
+    Index offsets[Count];
+    V totals[Count];
+#pragma GCC unroll 7
+    for (Index u = 0; u != Count; ++u) {
+      // The last vector may overlap the one before it.
+      offsets[u] = (u + 1 == Count ? last : first + u * lanes) * bytes;
+      totals[u] = nothing();
+    }
     V left = nothing();
     V right = nothing();
     for (Index round = 0; round != row.rounds; ++round, in = advance(in, 1, row.round_stride)) {
@@ -48,10 +52,12 @@ struct RaggedFold {
           highs = fold_in(highs, advance(at, high, bytes));
         }
         if (plane.ahead != 0) {
-          prefetch_lines<(sizeof...(Us) + (Ends ? 2 : 0)) * lanes * bytes>(
+          prefetch_lines<(Count + (Ends ? 2 : 0)) * lanes * bytes>(
               pointer_to(advance(at, first, bytes)), plane.ahead);
         }
-        ((totals[Us] = fold_in(totals[Us], advance(at, columns[Us], bytes))), ...);
+#pragma GCC unroll 7
+        for (Index u = 0; u != Count; ++u)
+          totals[u] = fold_in(totals[u], advance(at, 1, offsets[u]));
       }
       if constexpr (Ends) {
         left = compute(Fn{}, D(), left, shifted(lows, -low));
@@ -59,12 +65,16 @@ struct RaggedFold {
       }
     }
     if (plane.accumulate) {
-      ((totals[Us] = fold_in(totals[Us], advance(out, columns[Us], bytes))), ...);
+#pragma GCC unroll 7
+      for (Index u = 0; u != Count; ++u)
+        totals[u] = fold_in(totals[u], advance(out, 1, offsets[u]));
       left = fold_in(left, out);
       right = fold_in(right, advance(out, row.length - lanes, bytes));
     }
     if constexpr (Ends) store<T>(D(), left, pointer_to(out));
-    (store<T>(D(), totals[Us], pointer_to(advance(out, columns[Us], bytes))), ...);
+#pragma GCC unroll 7
+    for (Index u = 0; u != Count; ++u)
+      store<T>(D(), totals[u], pointer_to(advance(out, 1, offsets[u])));
     if constexpr (Ends) store<T>(D(), right, pointer_to(advance(out, row.length - lanes, bytes)));
   }
 
@@ -72,18 +82,16 @@ struct RaggedFold {
 
   /// Each row is whole blocks, and then one of `Count` vectors that takes the two ends along.
   /// Only vectors of that last block overlap, and it loads all before it stores any.
-  template <std::size_t Count>
+  template <Index Count>
   static void fold_rows(const RaggedPlane& shared_plane, Index first, Index end) {
     const RaggedPlane plane = shared_plane;
     for (Index number = 0; number != plane.rows.extent; ++number) {
       const Address out = advance(plane.out, number, plane.rows.stride[0]);
       const Address in = advance(plane.in, number, plane.rows.stride[1]);
       Index at = first;
-      for (; end - at >= (block + 1) * lanes; at += block * lanes) {
-        fold_block<false>(plane, in, out, at, at + (block - 1) * lanes,
-                          std::make_index_sequence<block>{});
-      }
-      fold_block<true>(plane, in, out, at, end - lanes, std::make_index_sequence<Count>{});
+      for (; end - at >= (block + 1) * lanes; at += block * lanes)
+        fold_block<false, block>(plane, in, out, at, at + (block - 1) * lanes);
+      fold_block<true, Count>(plane, in, out, at, end - lanes);
     }
   }
 

@@ -5,121 +5,116 @@ namespace {
 
 #if HWY_TARGET != HWY_SCALAR
 
-template <class Fn, class T, RowForm Form, std::size_t... Taps>
-struct UnrolledFold {
+/// One tap of one vector. It does not depend on the number of taps, so few copies are compiled.
+template <class Fn, class T, RowForm Form>
+struct UnrolledTap {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
-  using Rows = std::array<const std::byte*, sizeof...(Taps)>;
   static constexpr Index lanes = lane_count<D>;
-  static constexpr Index block = sizeof...(Taps) <= 4 ? 2 : 4;
-  static constexpr Index bytes = bytes_of<T>;
   static constexpr bool stepped = Form == RowForm::stepped || Form == RowForm::stepped_and_weighted;
   static constexpr bool weighted =
       Form == RowForm::weighted || Form == RowForm::stepped_and_weighted;
-  static constexpr std::size_t operands = weighted || Form == RowForm::paired ? 2 : 1;
-  /// Of more taps than five, only the last is prefetched: under a window, it alone reads new lines.
-  static constexpr std::size_t first_prefetched = sizeof...(Taps) <= 5 ? 0 : sizeof...(Taps) - 1;
+  static constexpr Index operands = weighted || Form == RowForm::paired ? 2 : 1;
+  /// The bytes that a row of values takes for each result.
+  static constexpr Index pitch = (stepped ? 2 : 1) * bytes_of<T>;
 
   /// A stepped row comes as elements 0, `lanes / 2`, 1, `lanes / 2 + 1`..., which takes one blend
   /// and reads nothing past the last.
-  static HWY_INLINE V read(const std::byte* row, Index column) {
+  static HWY_INLINE V read(const std::byte* first) {
     if constexpr (stepped) {
-      const std::byte* const first = row + 2 * column * bytes;
-      return hn::OddEven(load<T>(D(), first + (lanes - 1) * bytes), load<T>(D(), first));
+      return hn::OddEven(load<T>(D(), first + (lanes - 1) * bytes_of<T>), load<T>(D(), first));
     } else {
-      return load<T>(D(), row + column * bytes);
+      return load<T>(D(), first);
     }
   }
 
-  struct Row {
-    Rows values;
-    Rows factors;
-    std::array<V, sizeof...(Taps)> weights;
-    std::byte* out;
-  };
-
-  template <std::size_t Tap>
-  static HWY_INLINE V fold_tap(V total, const Row& row, Index column) {
-    const V value = read(row.values[Tap], column);
-    if constexpr (weighted) {
-      return hn::MulAdd(value, row.weights[Tap], total);
-    } else if constexpr (operands == 2) {
-      return hn::MulAdd(value, read(row.factors[Tap], column), total);
-    } else if constexpr (Tap == 0 && !std::same_as<Fn, fn::Add>) {
-      return value;
+  static HWY_INLINE V fold_in(V total, const std::byte* values, const std::byte* factors, V weight,
+                              Index column, bool is_first) {
+    const V value = read(values + column * pitch);
+    if constexpr (operands == 2) {
+      return hn::MulAdd(value, weighted ? weight : read(factors + column * pitch), total);
     } else {
-      return compute(Fn{}, D(), total, value);
+      return is_first && !std::same_as<Fn, fn::Add> ? value : compute(Fn{}, D(), total, value);
     }
   }
 
-  template <std::size_t Tap, std::size_t... Us>
-  static HWY_INLINE void fold_tap(std::array<V, sizeof...(Us)>& totals, const Row& row,
-                                  Index column, std::index_sequence<Us...>) {
-    ((totals[Us] = fold_tap<Tap>(totals[Us], row, column + Index{Us} * lanes)), ...);
-  }
-
-  static HWY_INLINE V in_order(V total) {
+  static HWY_INLINE void finish(V total, std::byte* out, Index column) {
     if constexpr (stepped) {
-      return hn::ConcatLowerLower(D(), hn::ConcatOdd(D(), total, total),
-                                  hn::ConcatEven(D(), total, total));
-    } else {
-      return total;
+      total = hn::ConcatLowerLower(D(), hn::ConcatOdd(D(), total, total),
+                                   hn::ConcatEven(D(), total, total));
     }
-  }
-
-  /// Several vectors at once hide the wait for each one's chain of taps.
-  template <std::size_t... Us>
-  static HWY_INLINE void fold_vectors(const Row& row, Index column,
-                                      std::index_sequence<Us...> each) {
-    auto totals = zero_vectors<sizeof...(Us)>(D());
-    (fold_tap<Taps>(totals, row, column, each), ...);
-    (store<T>(D(), in_order(totals[Us]), row.out + (column + Index{Us} * lanes) * bytes), ...);
-  }
-
-  static void run(const Tile& shared_tile) {
-    const Tile tile = shared_tile;
-    const Slot first = tile.slots[0];
-    const Slot second = tile.slots[operands - 1];
-    const std::array<Index, sizeof...(Taps)> first_taps{tile.tap_offsets[Taps * operands]...};
-    const std::array<Index, sizeof...(Taps)> second_taps{
-        tile.tap_offsets[(Taps + 1) * operands - 1]...};
-    const Index last = tile.length - lanes;
-    for (Index number = 0; number != tile.rows; ++number) {
-      Row row{{(first.data + number * first.row_stride + first_taps[Taps])...},
-              {(second.data + number * second.row_stride + second_taps[Taps])...},
-              zero_vectors<sizeof...(Taps)>(D()),
-              tile.out + number * tile.out_row_stride};
-      if constexpr (weighted) row.weights = {load_uniform<T>(D(), row.factors[Taps])...};
-      Index column = 0;
-      for (; column + (block - 1) * lanes <= last; column += block * lanes) {
-        if (first.ahead != 0) {
-          constexpr Index step = stepped ? 2 : 1;
-          (prefetch_lines<step * block * lanes * bytes>(row.values[Taps] + step * column * bytes,
-                                                        Taps < first_prefetched ? 0 : first.ahead),
-           ...);
-        }
-        fold_vectors(row, column, std::make_index_sequence<block>{});
-      }
-      for (; column < tile.length; column += lanes)
-        fold_vectors(row, std::min(column, last), std::make_index_sequence<1>{});
-    }
+    store<T>(D(), total, out + column * bytes_of<T>);
   }
 };
 
-template <class Fn, class T, RowForm Form, std::size_t... Taps>
-constexpr TileLoop unrolled_loop(std::index_sequence<Taps...>) {
-  using Fold = UnrolledFold<Fn, T, Form, Taps...>;
-  if constexpr (sizeof...(Taps) < 2 || (Fold::stepped && sizeof...(Taps) > most_stepped_taps)) {
+/// Loops that the compiler unrolls take a third as long to compile as packs.
+template <class Fn, class T, RowForm Form, Index Taps>
+void fold_unrolled(const Tile& shared_tile) {
+  using Tap = UnrolledTap<Fn, T, Form>;
+  using V = typename Tap::V;
+  constexpr Index lanes = Tap::lanes;
+  // Several vectors at once hide the wait for each one's chain of taps.
+  constexpr Index block = Taps <= 4 ? 2 : 4;
+  // Of more taps than five, only the last is prefetched: under a window, it alone reads new lines.
+  constexpr Index first_prefetched = Taps <= 5 ? 0 : Taps - 1;
+  const typename Tap::D d;
+  const Tile tile = shared_tile;
+  const Slot first = tile.slots[0];
+  const Slot second = tile.slots[Tap::operands - 1];
+  const Index last = tile.length - lanes;
+  for (Index row = 0; row != tile.rows; ++row) {
+    const std::byte* values[Taps];
+    const std::byte* factors[Taps];
+    V weights[Taps];
+#pragma GCC unroll 9
+    for (Index k = 0; k != Taps; ++k) {
+      const Index* const offsets = tile.tap_offsets + k * Tap::operands;
+      values[k] = first.data + row * first.row_stride + offsets[0];
+      factors[k] = second.data + row * second.row_stride + offsets[Tap::operands - 1];
+      weights[k] = Tap::weighted ? load_uniform<T>(d, factors[k]) : hn::Zero(d);
+    }
+    std::byte* const out = tile.out + row * tile.out_row_stride;
+    Index column = 0;
+    for (; column + (block - 1) * lanes <= last; column += block * lanes) {
+      if (first.ahead != 0) {
+#pragma GCC unroll 9
+        for (Index k = first_prefetched; k != Taps; ++k)
+          prefetch_lines<block * lanes * Tap::pitch>(values[k] + column * Tap::pitch, first.ahead);
+      }
+      V totals[block]{};
+#pragma GCC unroll 36
+      for (Index n = 0; n != Taps * block; ++n) {
+        const Index k = n / block;
+        totals[n % block] = Tap::fold_in(totals[n % block], values[k], factors[k], weights[k],
+                                         column + n % block * lanes, k == 0);
+      }
+#pragma GCC unroll 4
+      for (Index u = 0; u != block; ++u) Tap::finish(totals[u], out, column + u * lanes);
+    }
+    for (; column < tile.length; column += lanes) {
+      const Index at = std::min(column, last);
+      V total = hn::Zero(d);
+#pragma GCC unroll 9
+      for (Index k = 0; k != Taps; ++k)
+        total = Tap::fold_in(total, values[k], factors[k], weights[k], at, k == 0);
+      Tap::finish(total, out, at);
+    }
+  }
+}
+
+template <class Fn, class T, RowForm Form, Index Taps>
+constexpr TileLoop unrolled_loop() {
+  if constexpr (Taps < 2 || (UnrolledTap<Fn, T, Form>::stepped && Taps > most_stepped_taps)) {
     return nullptr;
   } else {
-    return &Fold::run;
+    return &fold_unrolled<Fn, T, Form, Taps>;
   }
 }
 
 /// Indexed by the number of taps.
 template <class Fn, class T, RowForm Form>
 constexpr auto unrolled_loops = []<std::size_t... Counts>(std::index_sequence<Counts...>) {
-  return std::array{unrolled_loop<Fn, T, Form>(std::make_index_sequence<Counts>{})...};
+  return std::array{unrolled_loop<Fn, T, Form, Counts>()...};
 }(std::make_index_sequence<most_taps + 1>{});
 
 template <class T, RowForm Form>

@@ -15,8 +15,8 @@ struct SmallMedians {
 
   template <std::size_t N, std::size_t... Steps>
   static HWY_INLINE void sort(std::array<V, N>& v, std::index_sequence<Steps...> /*steps*/) {
-    (order(std::get<fixed_network<N>[Steps].low>(v), std::get<fixed_network<N>[Steps].high>(v)),
-     ...);
+    V* const first = v.data();
+    (order(first[fixed_network<N>[Steps].low], first[fixed_network<N>[Steps].high]), ...);
   }
 
   /// Also adds the squares to `total`, which becomes NaN only if an element is. It starts from 1,
