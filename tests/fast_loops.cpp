@@ -85,6 +85,27 @@ BOOST_AUTO_TEST_CASE(unrolled_and_shared_load_folds) {
   BOOST_TEST(plans(pl::col2im(seq(3, 98), {100}, {.kernel = 3}), "masked"));
 }
 
+BOOST_AUTO_TEST_CASE(windows_that_move_down_long_rows) {
+  on_every_target([] {
+    Random random(7);
+    for (int round = 0; round != 24; ++round) {
+      const Index taps = 2 + round % 8;
+      const Shape<2> sizes{taps + random.between(0, 10), random.between(1, round < 8 ? 70 : 4000)};
+      const Tensor x = random.integers<float>(sizes);
+      const Tensor weights = random.integers<float>(Shape<1>{taps});
+      const Tensor turned = x.transpose(0, 1);
+      const auto windows = x.unfold(0, taps, 1).transpose(0, 1);
+      const auto check = [](const Matrix& found, const Tensor<float, 2>& expected) {
+        BOOST_TEST(agree(pl::eval(found.transpose(0, 1)), pl::eval(expected.transpose(0, 1))));
+      };
+      check((windows * weights).sum(-1), slide_by_hand(turned, weights, 1, true));
+      check(windows.amax(-1), slide_by_hand(turned, weights, 1, false));
+      check((windows * windows).sum(-1),
+            slide_by_hand<float>(square(turned), pl::ones({taps}), 1, true));
+    }
+  });
+}
+
 BOOST_AUTO_TEST_CASE(pads_and_rolls_of_long_rows_are_read_in_place) {
   Random random(5);
   for (int round = 0; round != 60; ++round) {

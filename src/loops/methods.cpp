@@ -113,6 +113,7 @@ bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
   if (loop == nullptr) return false;
   plan.loop = loop;
   plan.staged = 0;
+  keep_window_rows_near(nest, plan);
   return true;
 }
 

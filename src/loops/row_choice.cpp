@@ -67,6 +67,7 @@ float time_of(const Nest& nest, const Row& row, const Operation& operation) {
 
 Row choose_row(const Nest& nest, const Operation& operation, std::size_t level) {
   const Index lanes = lanes_of(operation, level);
+  if (level > 1 && !can_stage(nest, lanes)) return choose_row(nest, operation, level - 1);
   if (operation.steering != nullptr) {
     const std::size_t asked = operation.steering->vector_loop(nest);
     if (asked != nest.depth) return row_from(nest, asked, level, lanes);

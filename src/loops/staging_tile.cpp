@@ -1,7 +1,14 @@
 #include "loops/staging_tile.hpp"
 
+#include <numeric>
+
 namespace pleat::detail {
 namespace {
+
+/// Each buffer may lose a cache line to alignment.
+Index staging_space(const Nest& nest) {
+  return staging_bytes - cache_line * static_cast<Index>(nest.arrays + 1);
+}
 
 /// Grows a tile, one loop at a time, while its staged arrays and its taps fit.
 class TileGrower {
@@ -11,9 +18,7 @@ class TileGrower {
     Index bytes = plan.buffers_term() ? nest.element_bytes[0] : 0;
     for (std::size_t k = 0; k != nest.arrays; ++k)
       bytes += plan.stages(k) ? nest.element_bytes[k] : 0;
-    // Each buffer may lose a cache line to alignment.
-    const Index space = staging_bytes - cache_line * static_cast<Index>(nest.arrays + 1);
-    room_ = bytes == 0 ? max_index : space / bytes;
+    room_ = bytes == 0 ? max_index : staging_space(nest) / bytes;
     for (std::size_t i = 0; i != nest.depth; ++i) {
       const bool whole = i > plan.first_of_row || (plan.padded && i == plan.first_of_row);
       plan.tile[i] = whole ? nest.loops[i].extent : 1;
@@ -89,6 +94,31 @@ bool is_small(const Nest& nest) {
   for (const Loop& loop : nest.active())
     bytes = std::min(bytes * std::min(loop.extent, staging_bytes), staging_bytes);
   return bytes <= staging_bytes / 4;
+}
+
+bool can_stage(const Nest& nest, Index lanes) {
+  // The last piece of a row may take from the one before it, and a row may end within a vector.
+  constexpr Index least_vectors = 3;
+  const auto bytes = std::span(nest.element_bytes).first(nest.arrays);
+  return least_vectors * lanes * std::accumulate(bytes.begin(), bytes.end(), bytes[0]) <=
+         staging_space(nest);
+}
+
+void keep_window_rows_near(const Nest& nest, SweepPlan& plan) {
+  constexpr Index near_bytes = 20 << 10;
+  if (plan.first_tap == 0) return;
+  const Loop& down = nest.loops[plan.first_tap - 1];
+  const Loop& row = nest.loops[nest.depth - 1];
+  Index bytes = 0;
+  for (std::size_t k = 1; k != nest.arrays; ++k) {
+    for (std::size_t i = plan.first_tap; i != plan.first_of_row; ++i) {
+      if (down.stride[k] != 0 && nest.loops[i].stride[k] == down.stride[k])
+        bytes += nest.loops[i].extent * row.stride[k];
+    }
+  }
+  if (bytes == 0) return;
+  const Index pieces = ceil_div(row.extent, near_bytes / (bytes + row.stride[0]));
+  if (pieces > 1) plan.tile[nest.depth - 1] = round_up(ceil_div(row.extent, pieces), Index{64});
 }
 
 void size_staging_tile(const Nest& nest, std::uint32_t cold, SweepPlan& plan) {
