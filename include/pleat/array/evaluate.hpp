@@ -136,11 +136,30 @@ ValueOf<F> read_element(const F& formula, const Shape<F::rank>& index) {
   return from_end;
 }
 
+/// It takes one branch, and a loop along the last axis finds the bound only once.
+template <std::size_t N>
+[[gnu::always_inline]] inline bool lies_within(const Shape<N>& index, const Shape<N>& sizes) {
+  if constexpr (N == 0) {
+    return true;
+  } else {
+    auto bound = static_cast<std::uint64_t>(sizes[N - 1]);
+#pragma GCC unroll 12
+    for (std::size_t axis = 0; axis != N - 1; ++axis) {
+      const auto extent = static_cast<std::uint64_t>(sizes[axis]);
+      bound &= -static_cast<std::uint64_t>(static_cast<std::uint64_t>(index[axis]) < extent);
+    }
+    return static_cast<std::uint64_t>(index[N - 1]) < bound;
+  }
+}
+
 /// The checked coordinates of `e(indices...)`.
 template <std::size_t N, IndexArgument... Is>
 [[gnu::always_inline]] inline Shape<N> element_index(const Shape<N>& sizes, Is... indices) {
   static_assert(sizeof...(Is) == N, "pleat: an element needs one index for each axis");
   if constexpr (sizeof...(Is) == N) {
+    const Shape<N> given{AnyInteger(indices)...};
+    if (lies_within(given, sizes)) [[likely]]
+      return given;
     [[maybe_unused]] std::size_t axis = 0;
     return {checked_coordinate(AnyInteger(indices), sizes, axis++)...};
   } else {

@@ -47,11 +47,14 @@ class Memory : public ExpressionBase<Derived> {
 
   template <class... Is>
   [[gnu::always_inline]] T& element(Is... indices) const {
+    // The compiler moves out of a loop only what is read before the checks.
+    T* const data = first();
+    const Shape<N> strides = leaf_.strides;
     const Shape<N> index = element_index(leaf().shape, indices...);
     Index offset = 0;
 #pragma GCC unroll 12
-    for (std::size_t axis = 0; axis != N; ++axis) offset += index[axis] * leaf_.strides[axis];
-    return first()[offset];
+    for (std::size_t axis = 0; axis != N; ++axis) offset += index[axis] * strides[axis];
+    return data[offset];
   }
 
   template <class X>
