@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "oracle/line_cases.hpp"
+#include "support/child.hpp"
 #include "support/guarded.hpp"
 #include "support/hostile.hpp"
 
@@ -77,6 +78,15 @@ BOOST_AUTO_TEST_CASE(threads_may_plan_at_once) {
   }
   for (std::thread& thread : threads) thread.join();
   BOOST_TEST(std::ranges::count(is_right, true) == 4);
+}
+
+BOOST_AUTO_TEST_CASE(a_child_may_plan_though_another_thread_was_planning) {
+  const auto sums = [](Index n) { return pl::rfft(pl::ones({n}))(0).real() > 0.99F * float(n); };
+  BOOST_TEST(sums(3));
+  const std::jthread planner([&](const std::stop_token& token) {
+    for (Index n = 0; !token.stop_requested(); ++n) sums(200 + n % 50);
+  });
+  for (int round = 0; round != 8; ++round) BOOST_TEST(passes_in_child([&] { return sums(9); }));
 }
 
 BOOST_AUTO_TEST_CASE(a_spectrogram_stores_neither_frames_nor_spectrum) {

@@ -1,8 +1,5 @@
 // The program around an evaluation: its forks, floating-point mode, threads and use of Highway.
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <cfenv>
 #include <filesystem>
@@ -10,6 +7,7 @@
 #include <thread>
 
 #include "../src/support/cpu_quota.hpp"
+#include "support/child.hpp"
 #include "support/samples.hpp"
 
 using namespace testing;
@@ -17,19 +15,6 @@ using pl::Shape;
 using pl::Tensor;
 
 namespace {
-
-/// Whether `body` returns true in a child process, in time.
-bool passes_in_child(const std::function<bool()>& body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    // Boost.Test's own handler would go on with the suite.
-    static_cast<void>(signal(SIGALRM, SIG_DFL));
-    alarm(120);
-    _exit(body() ? 0 : 1);
-  }
-  int status = -1;
-  return waitpid(child, &status, 0) == child && status == 0;
-}
 
 /// Makes sure that an assignment has work for another thread: each waits until two have come.
 class Meeting {

@@ -1,6 +1,7 @@
 // The Fourier transforms, by FFTW. This file is the library `pleat-fft`.
 
 #include <fftw3.h>
+#include <pthread.h>
 
 #include <cmath>
 #include <mutex>
@@ -41,6 +42,10 @@ const char* name_of(Fourier kind) {
 
 /// FFTW lets any number of threads run plans, but only one make or destroy them.
 std::recursive_mutex fftw_planner;
+// The child of a fork has another thread id, so it cannot unlock what its parent locked.
+[[maybe_unused]] const int planning_is_safe_to_fork =
+    pthread_atfork([] { fftw_planner.lock(); }, [] { fftw_planner.unlock(); },
+                   [] { std::construct_at(&fftw_planner); });
 
 template <class Real>
 class FourierPlan {
