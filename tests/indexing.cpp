@@ -116,7 +116,7 @@ void check_resampling(double tolerance) {
   Random random(5);
   for (int round = 0; round != 60; ++round) {
     const Index longest = round < 4 ? 9000 : 90;
-    const Shape<3> from{random.between(1, 3), random.between(1, 6),
+    const Shape<3> from{random.between(1, 4), random.between(1, 6),
                         random.between(1, round % 2 == 0 ? longest : 90)};
     const Shape<3> to{from[0], random.between(1, 4), random.between(1, round < 3 ? longest : 70)};
     const Placing placing = placings[static_cast<std::size_t>(round % 4)];
@@ -128,6 +128,12 @@ void check_resampling(double tolerance) {
     BOOST_TEST_CONTEXT("round " << round) {
       check_resize(x, out, tolerance);
       check_warp(random, x, out, tolerance);
+      const auto interleaved = [](const Flush<T>& flat, const Shape<3>& sizes) {
+        return flat.view.view({sizes[1], sizes[2], sizes[0]}).movedim(2, 0);
+      };
+      const Flush<T> pixels_in({from[1], from[2] * from[0]}, placing);
+      const Flush<T> pixels_out({to[1], to[2] * to[0]}, placing);
+      check_resize(interleaved(pixels_in, from).assign(x), interleaved(pixels_out, to), tolerance);
     }
   }
 }

@@ -15,7 +15,8 @@ using WeightOf = std::conditional_t<std::same_as<T, double>, double, float>;
 
 /// For `uint8`, `float` and `double`.
 struct ResampleLoops {
-  std::array<void (*)(const PlaneBox&, const PlaneBox&, const std::array<Rescaling, 2>&, Address),
+  std::array<void (*)(const PlaneBox&, const PlaneBox&, const std::array<Rescaling, 2>&, Index,
+                      Address),
              3>
       resize;
   std::array<void (*)(const WarpRows&, const Warp&), 3> warp;
@@ -62,13 +63,14 @@ Index Rescaling::reach(Index count) const {
 }
 
 Index resize_workspace_bytes(Index columns) {
-  return 3 *
-         round_up((std::min(columns, widest_resize) + resize_slack) * bytes_of<double>, cache_line);
+  const Index elements =
+      std::min(std::min(columns, widest_resize) * most_resized_channels, widest_resize);
+  return 3 * round_up((elements + resize_slack) * bytes_of<double>, cache_line);
 }
 
 void resize_plane(const PlaneBox& to, const PlaneBox& from, const std::array<Rescaling, 2>& axes,
-                  ElementType type, Address workspace) {
-  resample_loops().resize[type.bytes / 4U](to, from, axes, workspace);
+                  Index channels, ElementType type, Address workspace) {
+  resample_loops().resize[type.bytes / 4U](to, from, axes, channels, workspace);
 }
 
 void warp_rows(const WarpRows& rows, const Warp& warp) {

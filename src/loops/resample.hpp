@@ -39,13 +39,15 @@ struct PlaneBox {
   std::array<Index, 2> stride;
 };
 
-/// The most columns that one call of `resize_plane` reads, and writes.
+/// The most channels that `resize_plane` takes side by side.
+inline constexpr Index most_resized_channels = 4;
+/// The most elements of a row that one call of `resize_plane` reads, and writes.
 inline constexpr Index widest_resize = 4096;
 Index resize_workspace_bytes(Index columns);
 
-/// The rows of both boxes are dense.
+/// The rows of both boxes are dense, with `channels` elements in each column.
 void resize_plane(const PlaneBox& to, const PlaneBox& from, const std::array<Rescaling, 2>& axes,
-                  ElementType type, Address workspace);
+                  Index channels, ElementType type, Address workspace);
 
 struct Warp {
   ElementType type;

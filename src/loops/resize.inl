@@ -7,15 +7,17 @@ namespace {
 template <class W>
 struct ResizeTables {
   W* line;
-  /// For each column of the result: its lower neighbour in `line`, and the weight of the upper.
+  /// For each element of a row of results: its lower neighbour in `line`, and the weight of the
+  /// upper.
   SignedOfSize<sizeof(W)>* lower;
   W* weight;
+  Index channels;
 };
 
-/// Fills the last two tables, and returns how far apart the lower neighbours of a vector can be.
+/// Fills the two tables as for one channel.
 template <class W>
-Index place_columns(const ResizeTables<W> tables, const PlaneBox& to, const PlaneBox& from,
-                    const Rescaling axis) {
+void place_columns(const ResizeTables<W> tables, const PlaneBox& to, const PlaneBox& from,
+                   const Rescaling axis) {
   constexpr Index lanes = lane_count<hn::ScalableTag<W>>;
   const hn::ScalableTag<double> d;
   const hn::Rebind<W, decltype(d)> weights;
@@ -35,9 +37,41 @@ Index place_columns(const ResizeTables<W> tables, const PlaneBox& to, const Plan
     hn::StoreU(hn::ConvertTo(places, to_floats(weights, lower)), places, tables.lower + i);
     hn::StoreU(to_floats(weights, hn::Sub(place, lower)), weights, tables.weight + i);
   }
+}
+
+/// Gives each channel of a column its own entries, and the rest of the last vector the last's.
+template <class W>
+void place_channels(const ResizeTables<W> tables, Index columns) {
+  using Place = SignedOfSize<sizeof(W)>;
+  const Index channels = tables.channels;
+  for (Index column = columns; column-- != 0;) {
+    const Index lower = tables.lower[column] * channels;
+    const W weight = tables.weight[column];
+    for (Index channel = 0; channel != channels; ++channel) {
+      tables.lower[column * channels + channel] = static_cast<Place>(lower + channel);
+      tables.weight[column * channels + channel] = weight;
+    }
+  }
+  const Index count = columns * channels;
+  std::fill_n(tables.lower + count, lane_count<hn::ScalableTag<W>>, tables.lower[count - 1]);
+  std::fill_n(tables.weight + count, lane_count<hn::ScalableTag<W>>, W{});
+}
+
+/// No lower neighbour of the vector from `i` on lies before this.
+template <class W>
+HWY_INLINE Index first_neighbour(const ResizeTables<W>& tables, Index i) {
+  return tables.lower[i] - (tables.channels - 1);
+}
+
+/// How far beyond that they lie.
+template <class W>
+Index spread_of(const ResizeTables<W> tables, Index count) {
+  constexpr Index lanes = lane_count<hn::ScalableTag<W>>;
   Index spread = 0;
-  for (Index i = 0; i != padded; i += lanes)
-    spread = std::max<Index>(spread, tables.lower[i + lanes - 1] - tables.lower[i]);
+  for (Index i = 0; i < count; i += lanes) {
+    for (Index k = std::max<Index>(lanes - tables.channels, 0); k != lanes; ++k)
+      spread = std::max(spread, tables.lower[i + k] - first_neighbour(tables, i));
+  }
   return spread;
 }
 
@@ -92,26 +126,30 @@ void blend_columns(std::byte* to, Index count, const ResizeTables<WeightOf<T>> t
   const hn::ScalableTag<WeightOf<T>> d;
   write_samples<T>(d, to, count, [&](Index i) HWY_ATTR __attribute__((always_inline)) {
     const auto places = hn::LoadU(hn::RebindToSigned<decltype(d)>(), tables.lower + i);
-    const Index first = tables.lower[i];
+    const Index first = first_neighbour(tables, i);
     return blend<T>(d, pick_from_line<Vectors>(d, tables.line, first, places),
-                    pick_from_line<Vectors>(d, tables.line + 1, first, places),
+                    pick_from_line<Vectors>(d, tables.line + tables.channels, first, places),
                     hn::LoadU(d, tables.weight + i));
   });
 }
 
 template <class T>
 void resize_box(const PlaneBox& to, const PlaneBox& from, const std::array<Rescaling, 2>& axes,
-                Address workspace) {
+                Index channels, Address workspace) {
   using W = WeightOf<T>;
   constexpr Index lanes = lane_count<hn::ScalableTag<W>>;
-  const Index width = from.extent[1];
-  const Index room = resize_workspace_bytes(std::max(width, to.extent[1])) / 3;
+  const Index width = from.extent[1] * channels;
+  const Index count = to.extent[1] * channels;
+  const Index room = resize_workspace_bytes(std::max(from.extent[1], to.extent[1])) / 3;
   std::byte* const memory = pointer_to(workspace);
-  const ResizeTables<W> tables{reinterpret_cast<W*>(memory),
-                               reinterpret_cast<SignedOfSize<sizeof(W)>*>(memory + room),
-                               reinterpret_cast<W*>(memory + 2 * room)};
-  std::fill_n(tables.line + width, resize_slack, W{});
-  const Index spread = place_columns(tables, to, from, axes[1]);
+  // Vectors reach past both ends of the line.
+  W* const line = std::fill_n(reinterpret_cast<W*>(memory), resize_slack / 8, W{});
+  std::fill_n(line + width, resize_slack - resize_slack / 8, W{});
+  const ResizeTables<W> tables{line, reinterpret_cast<SignedOfSize<sizeof(W)>*>(memory + room),
+                               reinterpret_cast<W*>(memory + 2 * room), channels};
+  place_columns(tables, to, from, axes[1]);
+  if (channels != 1) place_channels(tables, to.extent[1]);
+  const Index spread = spread_of(tables, count);
   const auto blend_line = spread < lanes       ? blend_columns<T, 1>
                           : spread < 2 * lanes ? blend_columns<T, 2>
                           : spread < 4 * lanes ? blend_columns<T, 4>
@@ -124,7 +162,7 @@ void resize_box(const PlaneBox& to, const PlaneBox& from, const std::array<Resca
     blend_rows<T>(tables.line, row_at(between.lower),
                   row_at(between.weight == 0 ? between.lower : between.upper), width,
                   between.weight);
-    blend_line(pointer_to(advance(to.data, row, to.stride[0])), to.extent[1], tables);
+    blend_line(pointer_to(advance(to.data, row, to.stride[0])), count, tables);
   }
 }
 

@@ -1,9 +1,9 @@
 // A fold over long windows. It never subtracts, so sums stay accurate and a NaN stays in its
 // windows.
 //
-// Within a tile, folds of 4, 16, 64... neighbours are each built from the one before, and a window
-// takes from each as many as one base-4 digit of its size says. What all windows of the tile have
-// in common is cut out and folded once, so the digits are few however long the window is.
+// Within a tile, folds of ever more neighbours, such as 4, 16 and 64, are each built from the one
+// before. A window takes from each as many as one digit of its size says. What all windows of the
+// tile have in common is cut out and folded once, so the digits are few however long the window is.
 
 #include "run/worker.hpp"
 #include "stages/build.hpp"
@@ -95,9 +95,9 @@ class LongWindowStage final : public Stage {
     }
 
     Address spare = advance(values.data, 1, buffer_bytes(worker.capacity()));
-    for (Index span = 1, taken = 0;; span *= radix, size /= radix) {
-      // The last few levels would cost more to build than to skip.
-      const Index digit = size < 3 * radix ? size : size % radix;
+    for (Index span = 1, taken = 0;;) {
+      const Index radix = radix_for(size);
+      const Index digit = size % radix;
       Placement windows{advance(values.data, taken, stride), values.stride};
       windows.stride[axis_] *= region.extent[axis_] == 1 ? 0 : step_;
       if (digit != 0)
@@ -108,10 +108,20 @@ class LongWindowStage final : public Stage {
       held.extent[axis_] -= (radix - 1) * span;
       worker.fold(reducer_, held, {spare, values.stride}, values, radix, span * stride, false);
       std::swap(spare, values.data);
+      span *= radix;
+      size /= radix;
     }
   }
 
-  static constexpr Index radix = 4;
+  /// A divisor leaves the digit 0, which spares a sweep. The last few levels would cost more to
+  /// build than to skip, so a small size is all digit.
+  static Index radix_for(Index size) {
+    if (size <= 9) return size + 1;
+    for (const Index radix : {5, 4, 6, 7, 3}) {
+      if (size % radix == 0) return radix;
+    }
+    return 4;
+  }
 
   Input input_;
   const Reducer& reducer_;

@@ -52,9 +52,13 @@ class ResizeStage final : public Stage {
         axes_{Rescaling(input.sizes[rows_], sizes[rows_], aligns_corners),
               Rescaling(input.sizes[rows_ + 1], sizes[rows_ + 1], aligns_corners)},
         type_(type) {
+    for (std::size_t axis = 0; axis != rows_; ++axis) {
+      if (sizes[axis] <= most_resized_channels) grain.want(axis, sizes[axis]);
+    }
     // Each tile works out its columns anew, and a lazy input its edges.
     grain.want(rows_, 32);
     grain.want(rows_ + 1, 1024);
+    frames = 2;
     reads = 4;
     set_inputs({&input_, 1});
   }
@@ -62,13 +66,16 @@ class ResizeStage final : public Stage {
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     const Index room = resampled_elements(worker.capacity(), element_bytes);
     const Region all_read = footprint(0, region);
-    const bool reads_in_place =
-        worker.in_memory(*input_.stage) &&
-        has_dense_rows(all_read, *worker.find(*input_.stage, all_read), element_bytes);
+    const std::optional<Placement> memory =
+        worker.in_memory(*input_.stage) ? worker.find(*input_.stage, all_read) : std::nullopt;
+    for (std::size_t axis = 0; memory && axis != rows_; ++axis) {
+      if (holds_channels(region, axis, *memory) && holds_channels(region, axis, to))
+        return fill_channels(worker, region, axis, to, *memory);
+    }
+    const bool reads_in_place = memory && has_dense_rows(all_read, *memory, element_bytes);
     const bool writes_in_place = has_dense_rows(region, to, element_bytes);
     const auto fits = [&](const Axes& tile) {
-      Axes read = tile;
-      for (std::size_t k = 0; k != 2; ++k) read[rows_ + k] = axes_[k].reach(tile[rows_ + k]);
+      const Axes read = reach_of(tile);
       return std::max(tile[rows_ + 1], read[rows_ + 1]) <= widest_resize &&
              (reads_in_place || volume({read.data(), region.rank}) <= room) &&
              (writes_in_place || volume({tile.data(), region.rank}) <= room);
@@ -83,7 +90,7 @@ class ResizeStage final : public Stage {
       const Placement from = in_dense_rows(worker, *input_.stage, read, source);
       write_dense_rows(
           worker, part, to.of(part, region), element_bytes, target, [&](const Placement& at) {
-            worker.perform([=, this] { resize_planes(part, at, read, from, workspace); });
+            worker.perform([=, this] { resize_planes(part, at, read, from, 1, workspace); });
           });
     });
   }
@@ -109,14 +116,45 @@ class ResizeStage final : public Stage {
     return resize_workspace_bytes(std::max(sizes.back(), input_.stage->sizes.back()));
   }
 
+  Axes reach_of(Axes tile) const {
+    for (std::size_t k = 0; k != 2; ++k) tile[rows_ + k] = axes_[k].reach(tile[rows_ + k]);
+    return tile;
+  }
+
+  /// Whether the elements along `axis` lie side by side in each column, and leave no gap.
+  bool holds_channels(const Region& region, std::size_t axis, const Placement& at) const {
+    const Index channels = region.extent[axis];
+    return channels > 1 && channels <= most_resized_channels && at.stride[axis] == element_bytes &&
+           at.stride[rows_ + 1] == channels * element_bytes;
+  }
+
+  /// Takes the channels along `axis` together, as one row, from where they lie.
+  void fill_channels(Worker& worker, const Region& region, std::size_t axis, const Placement& to,
+                     const Placement& from) const {
+    const Index channels = region.extent[axis];
+    const Region first = region.with(axis, region.origin[axis], region.origin[axis] + 1);
+    const Axes tile = choose_tile(
+        {first.extents(), first.rank, grain, to.stride, Index{1} << 18U}, [&](const Axes& t) {
+          return std::max(t[rows_ + 1], reach_of(t)[rows_ + 1]) <= widest_resize / channels;
+        });
+    worker.remark({channels, " channels lie side by side"});
+    worker.for_each(first, Tiles(first, tile), [&](const Region& part) {
+      const Region read = footprint(0, part);
+      worker.perform([=, this, at = to.of(part, region),
+                      there = from.of(read, footprint(0, region)), workspace = worker.scratch()] {
+        resize_planes(part, at, read, there, channels, workspace);
+      });
+    });
+  }
+
   void resize_planes(const Region& part, const Placement& to, const Region& read,
-                     const Placement& from, Address workspace) const {
+                     const Placement& from, Index channels, Address workspace) const {
     BasicNest<2> planes{2, 0, {to.data, from.data}, {}, {}};
     for (std::size_t axis = 0; axis != rows_; ++axis)
       planes.add({part.extent[axis], {to.stride[axis], from.stride[axis]}});
     for_each_point(planes.active(), 2, planes.data, [&](const auto& at) {
       resize_plane(plane_of(part, {at[0], to.stride}), plane_of(read, {at[1], from.stride}), axes_,
-                   type_, workspace);
+                   channels, type_, workspace);
     });
   }
 
