@@ -32,15 +32,17 @@ int sign(const auto& /*x*/) { return 4; }
 int equal(const auto& /*a*/, const auto& /*b*/) { return 8; }
 int diff(const auto& /*x*/) { return 16; }
 int empty(const auto& /*x*/) { return 32; }
+int eval(const auto& /*x*/) { return 128; }
 int operator%(const pl::Tensor<float, 1>& /*x*/, int /*n*/) { return 64; }
 
 int call_all(pl::Tensor<float, 1> x) {
-  return gelu(x) + norm(x) + sign(x) + equal(x, x) + diff(x) + empty(x) + x % 2;
+  return gelu(x) + norm(x) + sign(x) + equal(x, x) + diff(x) + empty(x) + x % 2 +
+         eval(std::vector{x});
 }
 }  // namespace own
 
 BOOST_AUTO_TEST_CASE(new_names_leave_a_programs_own_alone) {
-  BOOST_TEST(own::call_all(seq(2)) == 127);
+  BOOST_TEST(own::call_all(seq(2)) == 255);
 }
 
 BOOST_AUTO_TEST_CASE(subscripts_write_to_memory) {
@@ -147,6 +149,8 @@ BOOST_AUTO_TEST_CASE(ranges_have_exact_ends) {
   BOOST_TEST((spaced(0) == 0.1 && spaced(-1) == 0.7));
   BOOST_TEST(holds(pl::linspace<double>(1, 2, 5), {1, 1.25, 1.5, 1.75, 2}));
   BOOST_TEST(holds(pl::linspace<double>(3, 9, 1), {3}));
+  BOOST_TEST(holds(pl::linspace<double>(-1e308, 1e308, 3), {-1e308, 0, 1e308}));
+  CHECK_REFUSED("linspace: the scalar 300", pl::linspace<std::uint8_t>(0, 300, 3));
   CHECK_REFUSED("at least 0", pl::linspace<double>(0, 1, -1));
 
   BOOST_TEST(holds(pl::eye(2, 3), {2, 3}, {1, 0, 0, 0, 1, 0}));
@@ -250,6 +254,13 @@ BOOST_AUTO_TEST_CASE(composed_reductions_survive_extreme_values) {
   static_assert(has_elements<Index, decltype(pl::nansum(line({1})))> &&
                 has_elements<float, decltype(pl::norm(line<std::complex<float>>({1})))> &&
                 has_elements<pl::half, decltype(pl::nanmean(line<pl::half>({})))>);
+}
+
+BOOST_AUTO_TEST_CASE(layer_norm_and_silu_survive_extreme_values) {
+  BOOST_TEST(holds(pl::layer_norm(pl::eval(pl::full({7}, 0.1F)), 0, 1e-12), {0, 0, 0, 0, 0, 0, 0}));
+  BOOST_TEST(holds(pl::layer_norm(line({0x1p100F, 0x3p100F}), 0), {-1, 1}));
+  const auto total = [](const auto& x) { return pl::silu(x).sum(); };
+  BOOST_TEST(holds(pl::grad(total, line({0.0F, 4e7F, -4e7F})), {0.5, 1, 0}));
 }
 
 BOOST_AUTO_TEST_CASE(padding_never_wins_a_max_pool) {

@@ -70,6 +70,7 @@ BOOST_AUTO_TEST_CASE(a_scalar_that_would_be_stored_must_fit) {
   CHECK_REFUSED("padding: the scalar 256.5", pl::windows(x, {.kernel = 1, .padding = 1}, 256.5));
   CHECK_REFUSED("padding", pl::im2col(x, pl::Window<1>{.kernel = 1}, -1));
   CHECK_REFUSED("pow: the scalar 256", pow(x, 256));
+  CHECK_REFUSED("remainder: the scalar 256", x % 256);
   CHECK_REFUSED("full", pl::full<std::uint8_t>(x.sizes(), 256));
   CHECK_REFUSED("full", pl::full<std::uint8_t>(boost::hana::make_tuple(1, 2), 256));
   CHECK_REFUSED("assign", x = 256);

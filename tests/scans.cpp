@@ -89,6 +89,10 @@ BOOST_AUTO_TEST_CASE(have_second_derivatives) {
   BOOST_TEST(holds(pl::grad(slope, Tensor<float, 1>({3}, {2, 0, 5})), {6, 8, 2}));
 }
 
+BOOST_AUTO_TEST_CASE(coefficients_may_be_lazy) {
+  BOOST_TEST(holds(pl::lfilter(pl::ones({2}) / 2, {1}, seq(3)), {0.5, 1.5, 2.5}));
+}
+
 BOOST_AUTO_TEST_CASE(refuse_bad_arguments) {
   CHECK_REFUSED("do not broadcast", pl::recurrence(seq(2), seq(2, 3), 0));
   CHECK_REFUSED("must not be 0", pl::lfilter({1}, {0, 1}, seq(3)));

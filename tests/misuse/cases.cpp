@@ -86,6 +86,10 @@ void misuse([[maybe_unused]] pl::Tensor<float, 2>& a, [[maybe_unused]] pl::View<
   b.select(0_c, 0_c) = 1;
 #elif CASE == 38  // => at least one axis on each side
   pl::matmul(a, a.sum());
+#elif CASE == 68  // => a bool is not an axis
+  pl::sort(a, true);
+#elif CASE == 69  // => must return an expression
+  pl::grad([](const auto& /*x*/) { return 1.0F; }, a);
 #elif CASE == 60  // => not a number; use item()
   [[maybe_unused]] const float total = a.sum();
 #elif CASE == 61  // => all().item(), or equal(a, b)

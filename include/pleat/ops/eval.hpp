@@ -69,11 +69,11 @@ auto eval(const std::tuple<Xs...>& xs) {
   return std::apply(detail::evaluated_together<Xs...>, xs);
 }
 
-/// A `std::vector` of tensors.
-template <class R>
-  requires detail::ExpressionRange<const R>
-auto eval(const R& range) {
-  return std::get<0>(detail::evaluated_together(range));
+/// A `std::vector` of tensors. Against a pack, a program's own `eval` of a range wins.
+template <class... R>
+  requires(sizeof...(R) == 1 && (detail::ExpressionRange<const R> && ...))
+auto eval(const R&... range) {
+  return std::get<0>(detail::evaluated_together(range...));
 }
 
 /// A copy in memory of its own, with the axes in the same order in memory as the source's.

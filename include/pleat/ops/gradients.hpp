@@ -63,7 +63,14 @@ template <class Own, class F, class... Xs>
 auto call_traced(Differentiation& differentiation, F& function, const Xs&... xs) {
   const MakeVariable<Own> make{differentiation};
   std::tuple<decltype(for_each_input(xs, make))...> variables{for_each_input(xs, make)...};
-  return pleat::identity(std::apply(function, std::move(variables)));
+  using Result = decltype(std::apply(function, std::move(variables)));
+  constexpr bool is_lazy = Expression<Result>;
+  static_assert(is_lazy, "pleat: the function must return an expression; drop item()");
+  if constexpr (is_lazy) {
+    return pleat::identity(std::apply(function, std::move(variables)));
+  } else {
+    return detail::as<float>(std::conditional_t<is_lazy, Result, float>{});
+  }
 }
 
 template <class Enclosing, class Value, class... Xs>

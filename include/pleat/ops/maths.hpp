@@ -31,6 +31,7 @@ template <class Fn, class A, class B>
 auto dividing(A&& a, B&& b) {
   using T = Common<A, B>;
   static_assert(Integer<T> || Floating<T>, "pleat: floor_divide and remainder need real numbers");
+  if constexpr (Integer<T> && Scalar<B>) fitted<T>(Fn::name, b);
   return elementwise<Fn, RealOf<T>>(std::forward<A>(a), std::forward<B>(b));
 }
 

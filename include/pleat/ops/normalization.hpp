@@ -2,6 +2,7 @@
 
 // Words that rescale each value by the others along some axes.
 
+#include <pleat/ops/elementary.hpp>
 #include <pleat/ops/reductions.hpp>
 
 namespace pleat {
@@ -32,8 +33,11 @@ struct LayerNorm {
     if (!(eps >= 0)) fail("layer_norm", {"eps must be at least 0"});
     const auto plan = plan_reduction("layer_norm", e, dims, keepdim, correction{0});
     const auto values = shared(as<AccumulatorOf<T>>(e));
-    return pleat::cast<T>((values - Mean::of(values, plan)) *
-                          pleat::rsqrt(Variance<false>::of(values, plan) + eps));
+    // A second mean takes out the rounding of the first, so constant data give 0.
+    const auto centred = shared(values - Mean::of(detail::detached(values), plan));
+    // The variance itself could overflow.
+    const auto spread = pleat::hypot(Variance<true>::of(values, plan), std::sqrt(eps));
+    return pleat::cast<T>((centred - Mean::of(centred, plan)) * (1 / spread));
   }
 
   template <Expression E, std::size_t M>

@@ -7,9 +7,12 @@
 
 namespace pleat {
 
+namespace detail::types {
 struct Descending {};
+}  // namespace detail::types
+
 /// Sorts from the greatest to the least.
-inline constexpr Descending descending;
+inline constexpr detail::Descending descending;
 
 namespace detail {
 
@@ -54,6 +57,12 @@ struct Sorting {
   template <Expression E>
   auto operator()(const E& e, Descending order) const {
     return (*this)(e, -1, order);
+  }
+
+  template <Expression E>
+  auto operator()(const E& e, std::same_as<bool> auto /*flag*/) const {
+    static_assert(sizeof(E) == 0, "pleat: a bool is not an axis; for the order, write descending");
+    return (*this)(e);
   }
 };
 

@@ -39,10 +39,15 @@ auto arange(A start, B stop, Step step = 1) {
 template <Element T = float>
 auto linspace(detail::WidestOf<T> first, detail::WidestOf<T> last, detail::AnyInteger count) {
   detail::require_at_least("linspace", "the count", count.value, 0);
+  if constexpr (detail::Integer<T>) {
+    for (const double end : {first, last}) detail::fitted<T>("linspace", std::trunc(end));
+  }
   const auto steps = static_cast<double>(detail::greatest(count - 1, 1));
-  const auto step = (last - first) / steps;
-  const auto i = arange<detail::RealOf<detail::WidestOf<T>>>(count);
-  return pleat::cast<T>(pleat::where(i < steps / 2, first + i * step, last + (i - steps) * step));
+  // The distance between the ends could overflow, and half of it cannot.
+  const auto half_step = (last / 2.0 - first / 2.0) / steps;
+  const auto i = arange<detail::RealOf<detail::WidestOf<T>>>(count) * 2;
+  return pleat::cast<T>(
+      pleat::where(i < steps, first + i * half_step, last + (i - 2 * steps) * half_step));
 }
 
 /// Ones on the diagonal.

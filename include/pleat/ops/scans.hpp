@@ -2,6 +2,7 @@
 
 // Words in which each result follows from the one before, and the user's own work on whole lines.
 
+#include <pleat/array/tensor.hpp>
 #include <pleat/graph/lines.hpp>
 #include <pleat/ops/maths.hpp>
 #include <pleat/ops/stage.hpp>
@@ -20,20 +21,26 @@ auto scanned(Scan kind, const E& e, Dim dim) {
           nodes::scan(kind, detail::node_as<State>(e), AnyInteger(dim)))));
 }
 
+template <class T>
+concept Coefficient = Element<T> && !Complex<T>;
+
 template <class R>
 concept Coefficients =
-    std::ranges::range<const R> && Element<std::ranges::range_value_t<const R>> &&
-    !Complex<std::ranges::range_value_t<const R>>;
+    (Expression<R> && Coefficient<ValueOf<R>>) || Coefficient<std::ranges::range_value_t<const R>>;
 
 template <class R>
 std::vector<double> as_doubles(const R& range) {
   static_assert(
       !Expression<R> || requires { requires R::rank == 1; },
       "pleat: the coefficients must have one axis");
-  std::vector<double> all;
-  // NOLINTNEXTLINE(performance-inefficient-vector-operation): the range may have no size.
-  for (const auto& each : range) all.push_back(static_cast<double>(each));
-  return all;
+  if constexpr (!std::ranges::range<const R>) {
+    return as_doubles(Tensor(range));
+  } else {
+    std::vector<double> all;
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): the range may have no size.
+    for (const auto& each : range) all.push_back(static_cast<double>(each));
+    return all;
+  }
 }
 
 template <class F, class T>

@@ -60,7 +60,8 @@ auto derivative(fn::Gelu, auto g, auto, auto x) {
 
 template <std::size_t>
 auto derivative(fn::Silu, auto g, auto y, auto x) {
-  return g * (y + call<fn::Sigmoid>(x) * (one - y));
+  const auto gate = call<fn::Sigmoid>(x);
+  return g * (gate + y * (one - gate));
 }
 
 template <std::size_t>
