@@ -1,7 +1,7 @@
 project(
   'pleat',
   'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0',
   default_options: ['optimization=2', 'debug=false', 'warning_level=2', 'default_library=static'],
 )
