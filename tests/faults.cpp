@@ -113,6 +113,9 @@ BOOST_AUTO_TEST_CASE(the_largest_frames_fit_a_small_stack) {
       [](const Matrix& x) { return x.unsqueeze(0).expand({2, 8, 64}).argmax(0) + 1; },
       [](const Matrix& x) { return pl::pad(x, 1, 47, 0).unfold(1, 48, 1).argmax(2) + 1; },
       [](const Matrix& x) { return x.unsqueeze(0).expand({2, 8, 64}).var(0) + x; },
+      [](const Matrix& x) { return pl::sort(-x); },
+      [](const Matrix& x) { return pl::gather(x, 1, pl::arange(64).flip(0).expand({8, 64})); },
+      [](const Matrix& x) { return pl::interpolate(x, {8, 136 - x.size(1)}, pl::linear); },
       [](const Matrix& x) { return pl::roll(x, 1, 1); }};
   for (const auto& step : steps) {
     Tensor expected = seq(8, 64);

@@ -112,11 +112,11 @@ struct ExtremeLoops {
   }
 
   /// Rows count from the head's first, and the whole middle is the one after its last.
-  static void slide(const Summary& summary, const WindowPanels& shared_panels) {
+  static void roll_windows(const Summary& summary, const WindowPanels& shared_panels) {
     const WindowPanels panels = shared_panels;
     if constexpr (lanes > 1) {
       if (panels.lines < lanes)
-        return ExtremeLoops<Key, hn::CappedTag<Key, 1>>::slide(summary, panels);
+        return ExtremeLoops<Key, hn::CappedTag<Key, 1>>::roll_windows(summary, panels);
     }
     const V flips = flips_of(summary);
     const Index pitch = panels.lines * bytes;
@@ -168,7 +168,7 @@ struct ExtremeLoops {
 template <class Key>
 constexpr SummaryLoops<Greatest<Key>> extreme_loops{
     ExtremeLoops<Key>::add_panel, ExtremeLoops<Key>::finish_panel, ExtremeLoops<Key>::add_run,
-    ExtremeLoops<Key>::slide};
+    ExtremeLoops<Key>::roll_windows};
 
 }  // namespace
 }  // namespace pleat::detail::PLEAT_TARGET

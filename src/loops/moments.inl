@@ -208,8 +208,8 @@ struct MomentLoops {
   /// The shift is the head's last value, which every window holds. With a scale, it writes only the
   /// windows that need that one.
   template <class Scale>
-  static HWY_INLINE Misses slide_lines(const Summary& summary, const WindowPanels& panels,
-                                       Index line, Scale scale) {
+  static HWY_INLINE Misses roll_lines(const Summary& summary, const WindowPanels& panels,
+                                      Index line, Scale scale) {
     const Index pitch = panels.lines * bytes;
     const Index count = panels.head_rows + panels.middle_length;
     const double factor = hn::GetLane(factor_of(scale));
@@ -247,20 +247,20 @@ struct MomentLoops {
     return {!hn::AllFalse(D(), large), !hn::AllFalse(D(), small)};
   }
 
-  static void slide(const Summary& shared, const WindowPanels& shared_panels) {
+  static void roll_windows(const Summary& shared, const WindowPanels& shared_panels) {
     const Summary summary = shared;
     const WindowPanels panels = shared_panels;
     if constexpr (lanes > 1) {
       if (panels.lines < lanes)
-        return MomentLoops<T, hn::CappedTag<double, 1>>::slide(summary, panels);
+        return MomentLoops<T, hn::CappedTag<double, 1>>::roll_windows(summary, panels);
     }
     for (Index next = 0; next < panels.lines; next += lanes) {
       const Index line = std::min(next, panels.lines - lanes);
-      [[maybe_unused]] const Misses misses = slide_lines(summary, panels, line, Unscaled{});
+      [[maybe_unused]] const Misses misses = roll_lines(summary, panels, line, Unscaled{});
       if constexpr (may_leave_range) {
         for (const double scale : {MomentRange::down, MomentRange::up}) {
           if (scale < 1 ? misses.large : misses.small)
-            slide_lines(summary, panels, line, number(D(), scale));
+            roll_lines(summary, panels, line, number(D(), scale));
         }
       }
     }
@@ -270,7 +270,7 @@ struct MomentLoops {
 template <class T>
 constexpr SummaryLoops<Moments> moment_loops{MomentLoops<T>::add_panel,
                                              MomentLoops<T>::finish_panel, MomentLoops<T>::add_run,
-                                             MomentLoops<T>::slide};
+                                             MomentLoops<T>::roll_windows};
 
 }  // namespace
 }  // namespace pleat::detail::PLEAT_TARGET

@@ -229,7 +229,7 @@ void merge_states(const BasicNest<2>& nest, const Summary& summary, SummaryTarge
 
 void summarize_windows(const WindowPanels& panels, const Summary& summary, std::size_t level) {
   with_loops(summary,
-             [&](auto /*zero*/, const auto& loops) { loops[level].slide(summary, panels); });
+             [&](auto /*zero*/, const auto& loops) { loops[level].roll_windows(summary, panels); });
 }
 
 }  // namespace pleat::detail

@@ -138,7 +138,7 @@ struct SummaryLoops {
   /// Writes the dense results of a panel that has all their taps.
   void (*finish_panel)(const Summary&, const TapPanel&, std::byte*);
   void (*add_run)(const Summary&, const TapRun&, State&);
-  void (*slide)(const Summary&, const WindowPanels&);
+  void (*roll_windows)(const Summary&, const WindowPanels&);
 };
 
 }  // namespace pleat::detail

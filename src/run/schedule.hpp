@@ -1,7 +1,7 @@
 #pragma once
 
-// A schedule: all that is decided about one assignment. `schedule/` makes it, and `execute` and
-// `explain` only read it.
+// A schedule: the passes, roles, steps and memory of one assignment. `schedule/` makes it, and
+// `execute` and `explain` only read it. A stage cuts its box into tiles of the pass's `capacity`.
 
 #include <memory_resource>
 #include <optional>

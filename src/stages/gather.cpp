@@ -84,6 +84,7 @@ class GatherStage final : public Stage {
     const bool pulls = gap_ != 0 || has_own_lines(table.sizes, axis_, sizes, table.element_bytes);
     table_ = pulls ? &stage_of(pipeline, table)
                    : &stored_stage(pipeline, table, "it is read in the order of the indices");
+    frames = 2;
     indices_ = &stage_of(pipeline, indexing.indices);
     pulls_table_ = pulls && table_->memory == nullptr;
     if (pulls_table_) grain = table_->grain;

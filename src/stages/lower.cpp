@@ -61,7 +61,7 @@ const Source& Lowering::only_result(const FormulaRef& value, Extents sizes) {
   if (kernel == nullptr && value.operands[0].node != nullptr)
     return only_result(*value.operands[0].node, sizes);
   const auto reads_node = [](const OperandRef& operand) { return operand.node != nullptr; };
-  if (is_heavy(kernel) && std::ranges::any_of(value.operands, reads_node))
+  if (is_worth_sharing(kernel) && std::ranges::any_of(value.operands, reads_node))
     return only_result(root_ = nodes::map(value), sizes);
   for (const OperandRef& operand : value.operands) {
     if (operand.node == nullptr) continue;

@@ -21,7 +21,7 @@ SharedTerms::Use* SharedTerms::look_up(const Subterm& term) {
 
 void SharedTerms::count(const Node& map) {
   const auto add = [&](const Subterm& term) {
-    if (!is_heavy(term.kernel)) return;
+    if (!is_worth_sharing(term.kernel)) return;
     Use* use = look_up(term);
     if (use == nullptr) use = &uses_.emplace(hash_of(term), Use{term})->second;
     if (std::exchange(use->holder, &map) != &map) ++use->holders;
@@ -32,7 +32,7 @@ void SharedTerms::count(const Node& map) {
 }
 
 SharedTerms::Use* SharedTerms::find(const Subterm& term) {
-  Use* const use = is_heavy(term.kernel) ? look_up(term) : nullptr;
+  Use* const use = is_worth_sharing(term.kernel) ? look_up(term) : nullptr;
   return use != nullptr && use->holders > 1 ? use : nullptr;
 }
 

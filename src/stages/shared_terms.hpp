@@ -25,7 +25,7 @@ struct Subterm {
   }
 };
 
-inline bool is_heavy(const Kernel* kernel) {
+inline bool is_worth_sharing(const Kernel* kernel) {
   return kernel != nullptr && kernel->cost >= least_approximate_cost;
 }
 

@@ -39,6 +39,7 @@ class LineStage final : public Stage {
       must_store = "a line of it is too long for a tile";
     indivisible = axis_bit(axis_);
     costly = true;
+    frames = 2;
     reads = static_cast<double>(length_) / static_cast<double>(sizes[axis_]);
     set_inputs({&input_, 1});
     const bool slides = choose_grain();
