@@ -3,6 +3,7 @@
 #include <memory_resource>
 
 #include "run/stage.hpp"
+#include "support/arena_blocks.hpp"
 #include "support/red_zones.hpp"
 
 namespace pleat::detail {
@@ -30,7 +31,7 @@ class Pipeline {
   Pipeline() = default;
   /// Takes from the heap only what does not fit `buffer`.
   explicit Pipeline(std::span<std::byte> buffer)
-      : buffer_(buffer), arena_(buffer.data(), buffer.size()) {}
+      : buffer_(buffer), arena_(buffer.data(), buffer.size(), arena_blocks()) {}
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
   ~Pipeline() { clear_red_zones(buffer_); }
@@ -82,7 +83,7 @@ class Pipeline {
 
  private:
   std::span<std::byte> buffer_;
-  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::monotonic_buffer_resource arena_{arena_blocks()};
 };
 
 const Source& add_move(Pipeline& pipeline, const Source& input, MoveRef move);
