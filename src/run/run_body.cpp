@@ -1,5 +1,6 @@
 #include "run/run_body.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "loops/contraction.hpp"
@@ -15,9 +16,12 @@ constexpr Index most_reuse = 16;
 /// Beyond this many taps, partial sums are kept apart and added in a tree.
 constexpr Index long_fold = 4096;
 constexpr Index least_radix = 32;
-/// A long fold with few results is cut into this many tasks, however many threads there are.
-constexpr Index shared_parts = 16;
-constexpr Index most_shared_results = 256;
+/// A long fold with few results is cut into tasks, however many threads there are. Each task has
+/// partial results of its own, so more results mean fewer tasks.
+constexpr Index most_shared_parts = 16;
+constexpr Index least_shared_parts = 4;
+constexpr Index most_shared_bytes = Index{256} << 10U;
+constexpr Index few_results = 256;
 constexpr Index least_shared_work = Index{1} << 18U;
 /// A step of a long fold has at most this many bytes of results.
 constexpr Index most_stepped_bytes = Index{16} << 10U;
@@ -34,11 +38,21 @@ Index partial_bytes(const Body& body, Index capacity) {
 
 bool carries_states(const Body& body) { return body.operation.work == Work::summary; }
 
+/// The most results of a fold that is shared out: all, if they fit.
+Index shared_results(const Body& body) {
+  const Index all = volume(body.output_sizes());
+  return all <= most_shared_bytes / least_shared_parts / body.carried_bytes() ? all : few_results;
+}
+
+Index shared_parts(const Body& body) {
+  const Index room = most_shared_bytes / (shared_results(body) * body.carried_bytes());
+  return std::min(most_shared_parts,
+                  static_cast<Index>(std::bit_floor(static_cast<std::size_t>(room))));
+}
+
 Index shared_bytes(const Body& body) {
-  const Index results = std::min(volume(body.output_sizes()), most_shared_results);
-  return partial_levels(body) == 0
-             ? 0
-             : round_up(shared_parts * results * body.carried_bytes(), cache_line);
+  if (partial_levels(body) == 0) return 0;
+  return round_up(shared_parts(body) * shared_results(body) * body.carried_bytes(), cache_line);
 }
 
 Index workspace_bytes(const Body& body) {
@@ -200,7 +214,7 @@ class BodyRun {
   void fold_shared(Worker& worker, const Region& loops, const Tiles& chunks, const Placement& to,
                    bool accumulate) const {
     const Region results{body_.outputs, loops.origin, loops.extent};
-    const Index parts = std::min(shared_parts, chunks.count());
+    const Index parts = std::min(shared_parts(body_), chunks.count());
     const Index part_bytes = results.volume() * body_.carried_bytes();
     const auto partials = Placement::dense(advance(worker.scratch(), 1, workspace_bytes(body_)),
                                            results, body_.carried_bytes());
@@ -320,7 +334,7 @@ Index body_scratch_bytes(const Body& body, Index capacity) {
 
 bool shares_fold(const Body& body, const Region& loops) {
   return partial_levels(body) != 0 && loops.volume() >= least_shared_work &&
-         volume(loops.extents().first(body.outputs)) <= most_shared_results;
+         volume(loops.extents().first(body.outputs)) <= shared_results(body);
 }
 
 bool can_fold_in_steps(const Body& body, const Axes& step) {
