@@ -31,7 +31,7 @@ part_newest() {
   need_environment newest gxx_linux-64 libhwy libboost-devel
   local prefix=$environments/newest
   CXX=$prefix/bin/x86_64-conda-linux-gnu-g++ BOOST_ROOT=$prefix PKG_CONFIG_PATH=$prefix/lib/pkgconfig \
-    LDFLAGS=-Wl,-rpath,$prefix/lib run_core newest
+    LDFLAGS=-Wl,-rpath,$prefix/lib run_core newest -Dfft=disabled
 }
 
 part_nehalem() {

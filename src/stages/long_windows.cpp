@@ -113,11 +113,11 @@ class LongWindowStage final : public Stage {
     }
   }
 
-  /// A divisor leaves the digit 0, which spares a sweep. The last few levels would cost more to
-  /// build than to skip, so a small size is all digit.
+  /// A divisor leaves the digit 0, which spares a sweep, and an even one keeps later loads aligned.
+  /// The last few levels would cost more to build than to skip, so a small size is all digit.
   static Index radix_for(Index size) {
     if (size <= 9) return size + 1;
-    for (const Index radix : {5, 4, 6, 7, 3}) {
+    for (const Index radix : {8, 4, 5, 6, 7, 3}) {
       if (size % radix == 0) return radix;
     }
     return 4;

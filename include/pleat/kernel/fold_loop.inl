@@ -25,7 +25,7 @@ HWY_INLINE auto fold_lanes(D /*d*/, Register<T, D> v) {
 template <std::size_t I, class T, class D, Index Vectors>
 struct Loaded {
   /// One branch serves all the vectors, so any mix of dense and uniform operands takes one loop.
-  HWY_INLINE Loaded(const std::byte* row, bool dense, const Index* columns) {
+  HWY_INLINE Loaded(const std::byte* row, bool dense, const Index* columns) : vectors{} {
     if (dense) {
 #pragma GCC unroll 4
       for (Index u = 0; u != Vectors; ++u)
@@ -74,7 +74,7 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
                                     std::byte* out, Index last) {
     [[maybe_unused]] const bool dense[]{tile.slots[Ks].spread == Spread::dense...};
     Index columns[Vectors];
-    Register<T, D> totals[Vectors];
+    Register<T, D> totals[Vectors]{};
 #pragma GCC unroll 8
     for (Index u = 0; u != Vectors; ++u) {
       columns[u] = u == 0 ? 0 : u + 1 == Vectors ? last : least(u * lanes, last);
