@@ -43,6 +43,15 @@ RowUse use_of(const Nest& nest, const Operation& operation, const Row& row) {
                                                                  : RowUse::across_buffered;
 }
 
+/// A kernel takes the last loop of results as its rows, and a few would not repay the call.
+void lengthen_calls(Nest& nest, std::size_t results) {
+  constexpr Index few_rows = 4;
+  if (results < 2) return;
+  Loop& last = nest.loops[results - 1];
+  Loop& before = nest.loops[results - 2];
+  if (last.extent <= few_rows && before.extent > 4 * few_rows) std::swap(last, before);
+}
+
 /// Chooses the row, unless an earlier method has.
 void plan_row(Nest& nest, Operation& operation, SweepPlan& plan) {
   if (std::exchange(plan.has_row, true)) return;
@@ -62,6 +71,8 @@ void plan_row(Nest& nest, Operation& operation, SweepPlan& plan) {
   while (plan.first_tap != plan.first_of_row && !is_tap(nest.loops[plan.first_tap]))
     ++plan.first_tap;
   plan.use = use_of(nest, operation, row);
+  if (plan.is_across() && operation.cold == 0 && operation.steering == nullptr)
+    lengthen_calls(nest, plan.first_tap);
   plan.padded = row.length < row.lanes;
   plan.staged = plan.padded ? (1U << nest.arrays) - 1 : row.staged;
   plan.least_row_extent =
@@ -93,6 +104,11 @@ bool maps(Nest& nest, Operation& operation, SweepPlan& plan) {
   return operation.work == Work::map && uses_rows<RowUse::direct>(nest, operation, plan);
 }
 
+bool has_one_factor(const Nest& nest) {
+  const auto moves_both = [](const Loop& loop) { return loop.stride[1] == loop.stride[2]; };
+  return nest.data[1] == nest.data[2] && std::ranges::all_of(nest.active(), moves_both);
+}
+
 bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
   const bool is_plain = operation.is_plain_fold();
   if (operation.accumulate || !(is_plain || operation.work == Work::contraction)) return false;
@@ -106,7 +122,7 @@ bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
     form = stepped ? RowForm::stepped_and_weighted : RowForm::weighted;
   } else if (!is_plain) {
     if (stepped || step[2] != step[0]) return false;
-    form = RowForm::paired;
+    form = has_one_factor(nest) ? RowForm::squared : RowForm::paired;
   }
   const TileLoop loop =
       unrolled_fold(operation.reducer->folding, form, count_taps(nest), plan.level);

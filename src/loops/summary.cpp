@@ -71,7 +71,8 @@ class SummaryWalk {
     };
     has_panels_ = result != nullptr && result->extent >= least_columns &&
                   (is_dense(result, least_columns) || !is_dense(tap, least_run));
-    if (has_panels_) columns_ = take(results_, result);
+    if (result != nullptr)
+      columns_ = take(results_, has_panels_ ? result : &results_.active().back());
     if (tap != nullptr) run_ = take(taps_, has_panels_ ? &taps_.active().back() : tap);
   }
 
@@ -90,7 +91,13 @@ class SummaryWalk {
     });
   }
 
-  void for_each_run(const Addresses& first, FunctionRef<void(const TapRun&)> visit) {
+  /// Visits the taps of one result of a block.
+  template <class Visit>
+  void for_each_run(Addresses first, Index column, const Visit& visit) {
+    first[1] = advance(first[1], column, columns_.stride[1]);
+    if (taps_.depth == 0 && run_.stride[1] == bytes_ && run_.extent * bytes_ <= std::ssize(buffer_))
+      return visit(
+          {pointer_to(first[1]), run_.extent, static_cast<Index>(first[2]), run_.stride[2]});
     for_each_point(taps_.active(), 3, first, [&](const Addresses& at) {
       for (Index done = 0, most = std::ssize(buffer_) / bytes_; done < run_.extent; done += most) {
         const Index length = std::min(most, run_.extent - done);
@@ -178,9 +185,12 @@ void summarize_with(const SummaryLoops<State>& loops, SummaryWalk& walk, const S
                     SummaryTarget target) {
   walk.for_each_block([&](const SummaryWalk::Addresses& at, Index count, Index stride) {
     if (!walk.has_panels()) {
-      State state;
-      walk.for_each_run(at, [&](const TapRun& run) { loops.add_run(summary, run, state); });
-      return put_state<T>(summary, target, state, at[0]);
+      for (Index i = 0; i != count; ++i) {
+        State state;
+        walk.for_each_run(at, i, [&](const TapRun& run) { loops.add_run(summary, run, state); });
+        put_state<T>(summary, target, state, advance(at[0], i, stride));
+      }
+      return;
     }
     const bool may_finish = !target.is_partial && stride == summary.result_bytes();
     std::optional<std::array<State, SummaryWalk::most_columns>> states;

@@ -26,7 +26,11 @@ TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t le
                                      avx512::find_unrolled<float>};
   static constexpr std::array doubles{baseline::find_unrolled<double>, avx2::find_unrolled<double>,
                                       avx512::find_unrolled<double>};
+  static constexpr std::array bytes{baseline::find_unrolled<std::uint8_t>,
+                                    avx2::find_unrolled<std::uint8_t>,
+                                    avx512::find_unrolled<std::uint8_t>};
   if (taps < 2 || taps > most_taps) return nullptr;
+  if (folding.type == element_type<std::uint8_t>) return bytes[level](folding.kind, form, taps);
   if (folding.type == element_type<float>) return floats[level](folding.kind, form, taps);
   return folding.type == element_type<double> ? doubles[level](folding.kind, form, taps) : nullptr;
 }

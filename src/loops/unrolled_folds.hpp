@@ -1,7 +1,7 @@
 #pragma once
 
-// Faster loops for the commonest folds: of one real array, or of the products of two. They take the
-// same `Tile` as a kernel's own fold.
+// Faster loops for the commonest folds: of one array of reals or bytes, or of the products of two.
+// They take the same `Tile` as a kernel's own fold.
 
 #include "loops/reducer.hpp"
 
@@ -16,7 +16,9 @@ enum class RowForm : std::uint8_t {
   weighted,
   stepped_and_weighted,
   /// Two dense factors.
-  paired
+  paired,
+  /// The same dense factor twice.
+  squared
 };
 
 /// A loop that keeps all its taps in registers, or null if there is none for so many.

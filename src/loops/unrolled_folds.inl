@@ -14,7 +14,7 @@ struct UnrolledTap {
   static constexpr bool stepped = Form == RowForm::stepped || Form == RowForm::stepped_and_weighted;
   static constexpr bool weighted =
       Form == RowForm::weighted || Form == RowForm::stepped_and_weighted;
-  static constexpr Index operands = weighted || Form == RowForm::paired ? 2 : 1;
+  static constexpr Index operands = weighted || Form >= RowForm::paired ? 2 : 1;
   /// The bytes that a row of values takes for each result.
   static constexpr Index pitch = (stepped ? 2 : 1) * bytes_of<T>;
 
@@ -31,7 +31,9 @@ struct UnrolledTap {
   static HWY_INLINE V fold_in(V total, const std::byte* values, const std::byte* factors, V weight,
                               Index column, bool is_first) {
     const V value = read(values + column * pitch);
-    if constexpr (operands == 2) {
+    if constexpr (Form == RowForm::squared) {
+      return hn::MulAdd(value, value, total);
+    } else if constexpr (operands == 2) {
       return hn::MulAdd(value, weighted ? weight : read(factors + column * pitch), total);
     } else {
       return is_first && !std::same_as<Fn, fn::Add> ? value : compute(Fn{}, D(), total, value);
@@ -119,7 +121,9 @@ constexpr auto unrolled_loops = []<std::size_t... Counts>(std::index_sequence<Co
 
 template <class T, RowForm Form>
 TileLoop find_plain(FoldKind kind, std::size_t taps) {
-  if (kind == FoldKind::sum) return unrolled_loops<fn::Add, T, Form>[taps];
+  if constexpr (Floating<T>) {
+    if (kind == FoldKind::sum) return unrolled_loops<fn::Add, T, Form>[taps];
+  }
   if (kind == FoldKind::maximum) return unrolled_loops<fn::Maximum, T, Form>[taps];
   return kind == FoldKind::minimum ? unrolled_loops<fn::Minimum, T, Form>[taps] : nullptr;
 }
@@ -131,17 +135,13 @@ TileLoop find_unrolled([[maybe_unused]] FoldKind kind, [[maybe_unused]] RowForm 
                        [[maybe_unused]] Index taps) {
 #if HWY_TARGET != HWY_SCALAR
   const auto count = static_cast<std::size_t>(taps);
-  switch (form) {
-    case RowForm::dense:
-      return find_plain<T, RowForm::dense>(kind, count);
-    case RowForm::stepped:
-      return find_plain<T, RowForm::stepped>(kind, count);
-    case RowForm::weighted:
-      return unrolled_loops<fn::Add, T, RowForm::weighted>[count];
-    case RowForm::stepped_and_weighted:
-      return unrolled_loops<fn::Add, T, RowForm::stepped_and_weighted>[count];
-    case RowForm::paired:
-      return unrolled_loops<fn::Add, T, RowForm::paired>[count];
+  if (form == RowForm::dense) return find_plain<T, RowForm::dense>(kind, count);
+  if constexpr (Floating<T>) {
+    if (form == RowForm::stepped) return find_plain<T, RowForm::stepped>(kind, count);
+    if (form == RowForm::weighted) return unrolled_loops<fn::Add, T, RowForm::weighted>[count];
+    if (form == RowForm::paired) return unrolled_loops<fn::Add, T, RowForm::paired>[count];
+    if (form == RowForm::squared) return unrolled_loops<fn::Add, T, RowForm::squared>[count];
+    return unrolled_loops<fn::Add, T, RowForm::stepped_and_weighted>[count];
   }
 #endif
   return nullptr;

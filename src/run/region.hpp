@@ -99,15 +99,16 @@ struct Placement {
     return placement;
   }
 
-  /// Like `dense`, but long rows start at a cache line, and not all in the same sets of the cache.
-  /// That takes at most `row_slack` more.
+  /// Like `dense`, but long rows start at a cache line, or half of one, and not all in the same
+  /// sets of the cache. That takes at most `row_slack` more.
   static Placement in_rows(Address data, const Region& region, Index element_bytes) {
     constexpr Index long_row = 1024;
     Placement placement{data};
     for (std::size_t axis = region.rank; axis-- != 0;) {
       placement.stride[axis] = std::exchange(element_bytes, element_bytes * region.extent[axis]);
-      if (axis + 1 != region.rank || element_bytes < long_row || axis == 0) continue;
-      element_bytes = round_up(element_bytes, cache_line);
+      if (axis + 1 != region.rank || element_bytes < long_row / 2 || axis == 0) continue;
+      element_bytes =
+          round_up(element_bytes, element_bytes < long_row ? cache_line / 2 : cache_line);
       if (element_bytes % (2 * long_row) == 0) element_bytes += cache_line;
     }
     return placement;

@@ -66,7 +66,9 @@ double time_without_call(const Stage& stage, const Region& box) {
 double overhead_of(const Stage& stage) {
   if (stage.body == nullptr) return call_time;
   // A merge makes a call for each of its borders and rounds.
-  return call_time * (!stage.is_nest ? 12 : stage.body->contracts() ? 4 : 1);
+  if (!stage.is_nest) return 12 * call_time;
+  // A contraction of a few taps is an unrolled fold, which has no register tile to set up.
+  return stage.body->contracts() && stage.cost > 9 ? 4 * call_time : call_time;
 }
 
 }  // namespace
@@ -85,8 +87,8 @@ double least_time(const Entry& entry) {
 
 double time_of_round_trip(double bytes, double working_set) {
   if (working_set <= cache_budget()) return 0.005 * bytes;
-  if (working_set <= 2 * cache_budget()) return 0.012 * bytes;
-  if (working_set <= 4 * mebibyte) return 0.02 * bytes;
+  if (working_set <= 2 * cache_budget()) return 0.018 * bytes;
+  if (working_set <= 4 * mebibyte) return 0.023 * bytes;
   // The last cache is shared, and large blocks come as fresh pages.
   return (working_set <= 16 * mebibyte ? 0.05 : working_set <= 64 * mebibyte ? 0.1 : 0.25) * bytes;
 }

@@ -51,9 +51,20 @@ HWY_INLINE Register<To, D> saturate(D /*d*/, V v) {
     return saturate<To>(to, hn::PromoteTo(hn::Rebind<double, D>(), v));
   } else if constexpr (sizeof(To) < 4) {
     // Both limits are exact.
-    v = hn::Max(hn::IfThenElseZero(hn::Eq(v, v), v), hn::Set(from, From{Limits::min()}));
-    return resize_integers(to,
-                           hn::ConvertTo(integers, hn::Min(v, hn::Set(from, From{Limits::max()}))));
+    if constexpr (std::is_unsigned_v<To>) {
+      v = hn::IfThenElseZero(hn::Gt(v, hn::Zero(from)), v);
+    } else {
+      v = hn::Max(hn::IfThenElseZero(hn::Eq(v, v), v), hn::Set(from, From{Limits::min()}));
+    }
+    v = hn::Min(v, hn::Set(from, From{Limits::max()}));
+    if constexpr (is_avx) {
+      // This sum has the whole number in its low bits. `ConvertTo` would test the range again.
+      const auto shifter =
+          hn::Set(from, static_cast<From>(sizeof(From) == 4 ? 0x1.8p23 : 0x1.8p52));
+      return resize_integers(to, hn::BitCast(integers, hn::Add(hn::Trunc(v), shifter)));
+    } else {
+      return resize_integers(to, hn::ConvertTo(integers, v));
+    }
   } else {
     const auto lowest = hn::Set(from, static_cast<From>(Limits::min()));
     const auto too_high = hn::Ge(v, hn::Set(from, static_cast<From>(Limits::max())));
