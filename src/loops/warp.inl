@@ -4,6 +4,7 @@ namespace pleat::detail::PLEAT_TARGET {
 namespace {
 
 inline constexpr Index warp_run = 128;
+inline constexpr Index small_whole_limit = Index{1} << 23U;
 
 template <class T>
 using PerPoint = std::array<T, warp_run>;
@@ -34,6 +35,17 @@ HWY_INLINE hn::Vec<D> place_of_points(D d, const std::byte* points, Index i, Ind
 template <class D>
 HWY_INLINE auto whole_numbers(D /*d*/, hn::Vec<D> v) {
   return resize_integers(hn::Rebind<std::int32_t, D>(), hn::ConvertTo(hn::RebindToSigned<D>(), v));
+}
+
+/// The same from 0 up to `small_whole_limit`, in fewer steps: their sum with it ends in their bits.
+template <class D>
+HWY_INLINE auto small_whole_numbers(D d, hn::Vec<D> v) {
+  if constexpr (is_single<D>) {
+    const auto limit = hn::Set(d, static_cast<float>(small_whole_limit));
+    return hn::BitCast(hn::RebindToSigned<D>(), hn::Xor(hn::Add(v, limit), limit));
+  } else {
+    return whole_numbers(d, v);
+  }
 }
 
 template <class W>
@@ -75,6 +87,7 @@ bool find_inner_cells(PerPoint<std::int32_t>& offsets, std::array<Neighbours<W>,
                       const PlaneBox picture) {
   const hn::ScalableTag<W> d;
   const hn::Rebind<std::int32_t, decltype(d)> ints;
+  auto is_inner = hn::FirstN(d, hn::Lanes(d));
   for (Index i = 0; i < count; i += lane_count<decltype(d)>) {
     auto offset = hn::Zero(ints);
 #pragma GCC unroll 2
@@ -82,17 +95,17 @@ bool find_inner_cells(PerPoint<std::int32_t>& offsets, std::array<Neighbours<W>,
       const Index extent = picture.extent[1 - k];
       const auto place = place_of_points(d, points[k], i, count, extent);
       const auto cell = hn::Floor(place);
-      if (!hn::AllTrue(d, hn::And(hn::Ge(cell, hn::Zero(d)),
-                                  hn::Lt(cell, hn::Set(d, static_cast<W>(extent - 1))))))
-        return false;
+      is_inner = hn::And(is_inner, hn::And(hn::Ge(cell, hn::Zero(d)),
+                                           hn::Lt(cell, hn::Set(d, static_cast<W>(extent - 1)))));
       hn::StoreU(hn::Sub(place, cell), d, near[k].weight.data() + i);
       offset =
-          hn::Add(offset, hn::Mul(whole_numbers(d, cell),
+          hn::Add(offset, hn::Mul(small_whole_numbers(d, cell),
                                   hn::Set(ints, static_cast<std::int32_t>(picture.stride[1 - k]))));
     }
+    if (i == 0 && !hn::AllTrue(d, is_inner)) return false;
     hn::StoreU(offset, ints, offsets.data() + i);
   }
-  return true;
+  return hn::AllTrue(d, is_inner);
 }
 
 /// For the upper and the lower row: the left and the right neighbour of each point in turn. Plain
@@ -180,8 +193,8 @@ template <class T>
 void warp_box(const WarpRows& rows, const Warp& warp) {
   using W = WeightOf<T>;
   const PlaneBox& whole = rows.picture;
-  // Offsets must fit 32 bits, and cells a `float`.
-  const bool has_short_offsets = std::max(whole.extent[0], whole.extent[1]) < Index{1} << 24U &&
+  // Offsets must fit 32 bits.
+  const bool has_short_offsets = std::max(whole.extent[0], whole.extent[1]) < small_whole_limit &&
                                  WideIndex{whole.extent[0]} * magnitude(whole.stride[0]) +
                                          WideIndex{whole.extent[1]} * magnitude(whole.stride[1]) <
                                      std::numeric_limits<std::int32_t>::max();
