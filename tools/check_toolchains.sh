@@ -1,9 +1,16 @@
 # The parts of ./dev check for other compilers, flags and processors.
 
+# Runs the core `$1`, under `EMULATOR` if that is set. QEMU 7 itself aborts where the child of a
+# threaded process starts a thread.
+run_built_core() {
+  ${EMULATOR:-} "$1/tests/pleat-core-tests" --report_level=short \
+    ${EMULATOR:+'--run_test=!process/a_child_of_fork_evaluates_on_threads'}
+}
+
 # Builds the core of the suite as the variant `$1`, with the Meson options that follow, and runs it.
 run_core() {
   variant "$@" -- tests/pleat-core-tests
-  ${EMULATOR:-} "$build/$1/tests/pleat-core-tests" --report_level=short
+  run_built_core "$build/$1"
 }
 
 part_unoptimized() {
@@ -37,7 +44,7 @@ part_newest() {
 part_nehalem() {
   configure qemu-user:qemu-x86_64
   compile tests/pleat-core-tests
-  qemu-x86_64 -cpu Nehalem "$build/tests/pleat-core-tests" --report_level=short
+  EMULATOR='qemu-x86_64 -cpu Nehalem' run_built_core "$build"
 }
 
 need_aarch64() {
