@@ -151,6 +151,8 @@ BOOST_AUTO_TEST_CASE(a_costly_value_that_no_tile_covers_is_stored) {
   const auto w = seq(16, 16, 3, 3);
   BOOST_TEST(pl::explain(pl::conv(relu(pl::conv(image, w)), w)).temporary_bytes <=
              16 * 198 * 198 * 4);
+  const pl::Tensor<float, 4> large({1, 16, 1000, 1000});
+  BOOST_TEST(pl::explain(pl::conv(relu(pl::conv(large, w)), w)).temporary_bytes == 0);
 }
 
 BOOST_AUTO_TEST_CASE(long_windows_cost_little_and_lose_nothing) {

@@ -132,7 +132,7 @@ struct ExtremeLoops {
         std::array<Key, hn::MaxLanes(D())> keys;
         for (Index i = 0; i != lanes; ++i) {
           const auto middle =
-              state_at<State>(advance(panels.middle, line + i, state_bytes_of_summary));
+              read_at<State>(advance(panels.middle, line + i, state_bytes_of_summary));
           keys.data()[i] = middle.key;
           in_middle.data()[i] = middle.place;
         }

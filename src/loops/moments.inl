@@ -162,7 +162,7 @@ struct MomentLoops {
 
   template <class Scale>
   static HWY_INLINE double value_in(const TapRun& run, Index at, Scale scale) {
-    return state_at<T>(address_of(run.values + at * bytes)) * hn::GetLane(factor_of(scale));
+    return read_at<T>(address_of(run.values + at * bytes)) * hn::GetLane(factor_of(scale));
   }
 
   /// Every lane holds the sums of the whole run.
@@ -189,7 +189,7 @@ struct MomentLoops {
     auto plain = spill<double>(D(), shift);
     auto squares = plain;
     for (Index i = 0; i != lanes; ++i) {
-      const auto held = state_at<Moments>(advance(panels.middle, line + i, state_bytes_of_summary));
+      const auto held = read_at<Moments>(advance(panels.middle, line + i, state_bytes_of_summary));
       const Moments middle = held.times(held.unit() * scale);
       const auto count = static_cast<double>(middle.count);
       const double apart = (middle.shift - plain.data()[i]) + middle.offset;

@@ -4,6 +4,7 @@
 #include <pleat/kernel/compiled.hpp>
 
 #include "loops/copy.hpp"
+#include "loops/elements.hpp"
 #include "loops/summary_states.hpp"
 #include "support/function_ref.hpp"
 
@@ -38,7 +39,7 @@ template <class T, class State>
 void put_state(const Summary& summary, SummaryTarget target, State state, Address to) {
   static_assert(sizeof(State) <= state_bytes_of_summary);
   if (target.accumulates) {
-    const State later = std::exchange(state, state_at<State>(to));
+    const State later = std::exchange(state, read_at<State>(to));
     state.merge(later);
   }
   if (target.is_partial) {
@@ -212,7 +213,7 @@ void merge_with(const SummaryLoops<State>& /*loops*/, const BasicNest<2>& nest,
   for_each_point(nest.active().first(nest.depth - taps), 2, nest.data, [&](const auto& result) {
     State state;
     for_each_point(nest.active().last(taps), 2, result,
-                   [&](const auto& at) { state.merge(state_at<State>(at[1])); });
+                   [&](const auto& at) { state.merge(read_at<State>(at[1])); });
     put_state<T>(summary, target, state, result[0]);
   });
 }

@@ -105,13 +105,6 @@ SignedOfSize<sizeof(Key)> flipped_bits(const Summary& summary) {
   return summary.type.encoding == Encoding::unsigned_integer ? reversing ^ sign : reversing;
 }
 
-template <class State>
-State state_at(Address address) {
-  State state;
-  std::memcpy(&state, pointer_to(address), sizeof(State));
-  return state;
-}
-
 /// Rows of dense values, a column for each result.
 struct TapPanel {
   const std::byte* values;

@@ -57,14 +57,8 @@ class LineStage final : public Stage {
     const std::optional<Region> inner = interior(worker, region, to);
     if (!inner) return fill_by_tiles(worker, region, to);
     fill_tile(worker, *inner, to.of(*inner, region));
-    Region rest = region;
-    for (std::size_t axis = 0; axis != region.rank; ++axis) {
-      for (const Region& rim : {rest.with(axis, rest.origin[axis], inner->origin[axis]),
-                                rest.with(axis, inner->end(axis), rest.end(axis))}) {
-        if (!rim.empty()) fill_by_tiles(worker, rim, to.of(rim, region));
-      }
-      rest.set(axis, inner->origin[axis], inner->end(axis));
-    }
+    for_each_around(*inner, region,
+                    [&](const Region& rim) { fill_by_tiles(worker, rim, to.of(rim, region)); });
   }
 
   Region footprint(std::size_t /*input*/, const Region& region) const override {
