@@ -37,7 +37,7 @@ void duel(const std::string& name, const std::string& against, const Job& job, c
     if (round % 2 != 0) other.push_back(microseconds(rival, repeats));
     ratios.push_back(own.back() / other.back());
   }
-  std::printf("| %s | %s | %.4g | %.4g | %.2f |\n", name.c_str(), against.c_str(), median(own),
+  std::printf("| %s | %s | %.5g | %.5g | %.2f |\n", name.c_str(), against.c_str(), median(own),
               median(other), median(ratios));
 }
 

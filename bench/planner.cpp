@@ -1,6 +1,4 @@
-// What joint outputs, prepared assignments, threads and `autotune` gain, and what elements cost.
-
-#include <sstream>
+// What joint outputs, prepared assignments and threads gain, and what elements cost.
 
 #include "duel.hpp"
 #include "workloads.hpp"
@@ -65,14 +63,6 @@ void long_sum() {
       [&] { total.assign(exp(x).sum(), {.threads = 2}); }, [&] { total = exp(x).sum(); });
 }
 
-void tuned(const std::string& name, const pl::Lazy<float, 2>& e) {
-  pl::Tensor out = e;
-  const pl::Hints best = pl::autotune(out, e);
-  duel(
-      name + ", tuned to `" + (std::ostringstream() << best).str() + "`", "the default",
-      [&] { out.assign(e, best); }, [&] { out = e; });
-}
-
 }  // namespace
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an exception fails the run.
@@ -88,7 +78,4 @@ int main() {
   two_outputs("mean and variance of its rows", image.mean(1), image.var(1));
   prepared();
   if (has_threads) long_sum();
-
-  const auto x = input({1500, 1500}, 1);
-  tuned("transpose", x + x.transpose(0, 1));
 }
