@@ -97,6 +97,8 @@ void StepLog::sweep(Nest& nest, Operation operation) {
   PlannedSweep& logged = sweeps_[sweep_count_++];
   const Method& method = prepare_sweep(nest, operation, logged.plan, current_level());
   if (std::exchange(logged.operation, operation) != operation) repeats_ = 0;
+  // The choice of loop may depend on the addresses.
+  if (logged.plan.has_row) expect(reinterpret_cast<Index>(logged.plan.loop));
   add(&method, nest, false);
   method.run(nest, operation, logged.plan);
 }

@@ -86,9 +86,9 @@ double least_time(const Entry& entry) {
 }
 
 double time_of_round_trip(double bytes, double working_set) {
-  if (working_set <= cache_budget()) return 0.005 * bytes;
-  if (working_set <= 2 * cache_budget()) return 0.018 * bytes;
-  if (working_set <= 4 * mebibyte) return 0.023 * bytes;
+  if (working_set <= cache_budget()) return 0.002 * bytes;
+  if (working_set <= 2 * cache_budget()) return 0.014 * bytes;
+  if (working_set <= 4 * mebibyte) return 0.02 * bytes;
   // The last cache is shared, and large blocks come as fresh pages.
   return (working_set <= 16 * mebibyte ? 0.05 : working_set <= 64 * mebibyte ? 0.1 : 0.25) * bytes;
 }
