@@ -150,6 +150,7 @@ BOOST_AUTO_TEST_CASE(ranges_have_exact_ends) {
   BOOST_TEST(holds(pl::linspace<double>(1, 2, 5), {1, 1.25, 1.5, 1.75, 2}));
   BOOST_TEST(holds(pl::linspace<double>(3, 9, 1), {3}));
   BOOST_TEST(holds(pl::linspace<double>(-1e308, 1e308, 3), {-1e308, 0, 1e308}));
+  BOOST_TEST(holds(pl::linspace<double>(0, 0x2p-1074, 3), {0, 0x1p-1074, 0x2p-1074}));
   CHECK_REFUSED("linspace: the scalar 300", pl::linspace<std::uint8_t>(0, 300, 3));
   CHECK_REFUSED("at least 0", pl::linspace<double>(0, 1, -1));
 
@@ -259,6 +260,7 @@ BOOST_AUTO_TEST_CASE(composed_reductions_survive_extreme_values) {
 BOOST_AUTO_TEST_CASE(layer_norm_and_silu_survive_extreme_values) {
   BOOST_TEST(holds(pl::layer_norm(pl::eval(pl::full({7}, 0.1F)), 0, 1e-12), {0, 0, 0, 0, 0, 0, 0}));
   BOOST_TEST(holds(pl::layer_norm(line({0x1p100F, 0x3p100F}), 0), {-1, 1}));
+  BOOST_TEST(holds(pl::layer_norm(line({0x1p126F, 0x3p126F}), 0), {-1, 1}));
   const auto total = [](const auto& x) { return pl::silu(x).sum(); };
   BOOST_TEST(holds(pl::grad(total, line({0.0F, 4e7F, -4e7F})), {0.5, 1, 0}));
 }

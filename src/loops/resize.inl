@@ -63,7 +63,7 @@ HWY_INLINE Index first_neighbour(const ResizeTables<W>& tables, Index i) {
   return tables.lower[i] - (tables.channels - 1);
 }
 
-/// How far beyond that they lie.
+/// The greatest distance from `first_neighbour` to a lower neighbour, in any vector.
 template <class W>
 Index spread_of(const ResizeTables<W> tables, Index count) {
   constexpr Index lanes = lane_count<hn::ScalableTag<W>>;

@@ -14,7 +14,8 @@ struct UnrolledTap {
   static constexpr bool stepped = Form == RowForm::stepped || Form == RowForm::stepped_and_weighted;
   static constexpr bool weighted =
       Form == RowForm::weighted || Form == RowForm::stepped_and_weighted;
-  static constexpr Index operands = weighted || Form >= RowForm::paired ? 2 : 1;
+  static constexpr Index operands =
+      weighted || Form == RowForm::paired || Form == RowForm::squared ? 2 : 1;
   /// The bytes that a row of values takes for each result.
   static constexpr Index pitch = (stepped ? 2 : 1) * bytes_of<T>;
 

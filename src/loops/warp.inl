@@ -37,7 +37,8 @@ HWY_INLINE auto whole_numbers(D /*d*/, hn::Vec<D> v) {
   return resize_integers(hn::Rebind<std::int32_t, D>(), hn::ConvertTo(hn::RebindToSigned<D>(), v));
 }
 
-/// The same from 0 up to `small_whole_limit`, in fewer steps: their sum with it ends in their bits.
+/// The same from 0 up to `small_whole_limit`, in fewer steps. Adding that limit
+/// leaves such a number in the low bits.
 template <class D>
 HWY_INLINE auto small_whole_numbers(D d, hn::Vec<D> v) {
   if constexpr (is_single<D>) {

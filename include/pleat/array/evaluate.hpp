@@ -136,7 +136,7 @@ ValueOf<F> read_element(const F& formula, const Shape<F::rank>& index) {
   return from_end;
 }
 
-/// It takes one branch, and a loop along the last axis finds the bound only once.
+/// Whether each index is in [0, size). A loop along the last axis then takes one branch.
 template <std::size_t N>
 [[gnu::always_inline]] inline bool lies_within(const Shape<N>& index, const Shape<N>& sizes) {
   if constexpr (N == 0) {

@@ -58,7 +58,8 @@ HWY_INLINE Register<To, D> saturate(D /*d*/, V v) {
     }
     v = hn::Min(v, hn::Set(from, From{Limits::max()}));
     if constexpr (is_avx) {
-      // This sum has the whole number in its low bits. `ConvertTo` would test the range again.
+      // This sum has the whole number in its low bits, and `fit` drops the rest. `ConvertTo` would
+      // test the range again.
       const auto shifter =
           hn::Set(from, static_cast<From>(sizeof(From) == 4 ? 0x1.8p23 : 0x1.8p52));
       return resize_integers(to, hn::BitCast(integers, hn::Add(hn::Trunc(v), shifter)));

@@ -69,7 +69,8 @@ auto eval(const std::tuple<Xs...>& xs) {
   return std::apply(detail::evaluated_together<Xs...>, xs);
 }
 
-/// A `std::vector` of tensors. Against a pack, a program's own `eval` of a range wins.
+/// A `std::vector` of tensors. It takes a pack, so that a program's own `eval` of a range is the
+/// better match.
 template <class... R>
   requires(sizeof...(R) == 1 && (detail::ExpressionRange<const R> && ...))
 auto eval(const R&... range) {

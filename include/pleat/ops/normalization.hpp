@@ -34,8 +34,10 @@ struct LayerNorm {
     const auto plan = plan_reduction("layer_norm", e, dims, keepdim, correction{0});
     const auto values = shared(as<AccumulatorOf<T>>(e));
     // A second mean takes out the rounding of the first, so constant data give 0.
-    const auto centred = shared(values - Mean::of(detail::detached(values), plan));
-    // The variance itself could overflow.
+    // The plain sum could overflow, and so could the variance.
+    const double share = 1 / static_cast<double>(greatest(plan.reduced.count, 1));
+    const auto centred =
+        shared(values - reduced_by<fn::Add>(plan, detail::detached(values) * share));
     const auto spread = pleat::hypot(Variance<true>::of(values, plan), std::sqrt(eps));
     return pleat::cast<T>((centred - Mean::of(centred, plan)) * (1 / spread));
   }

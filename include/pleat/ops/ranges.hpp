@@ -43,11 +43,12 @@ auto linspace(detail::WidestOf<T> first, detail::WidestOf<T> last, detail::AnyIn
     for (const double end : {first, last}) detail::fitted<T>("linspace", std::trunc(end));
   }
   const auto steps = static_cast<double>(detail::greatest(count - 1, 1));
-  // The distance between the ends could overflow, and half of it cannot.
-  const auto half_step = (last / 2.0 - first / 2.0) / steps;
-  const auto i = arange<detail::RealOf<detail::WidestOf<T>>>(count) * 2;
+  // Where the distance between the ends overflows, half of it does not.
+  const double parts = std::abs(last - first) > std::numeric_limits<double>::max() ? 2 : 1;
+  const auto part = (last / parts - first / parts) / steps;
+  const auto i = arange<detail::RealOf<detail::WidestOf<T>>>(count) * parts;
   return pleat::cast<T>(
-      pleat::where(i < steps, first + i * half_step, last + (i - 2 * steps) * half_step));
+      pleat::where(i < steps * parts / 2, first + i * part, last + (i - steps * parts) * part));
 }
 
 /// Ones on the diagonal.
