@@ -24,7 +24,7 @@ template <class D> HWY_INLINE Vec<D> compute(fn::Not,    D, Vec<D> a) { return h
 template <class D> HWY_INLINE Vec<D> compute(fn::Square, D, Vec<D> a) { return hn::Mul(a, a); }
 template <class D> HWY_INLINE Vec<D> compute(fn::Floor,  D, Vec<D> a) { return signed_like(hn::Floor(a), a); }
 template <class D> HWY_INLINE Vec<D> compute(fn::Ceil,   D, Vec<D> a) { return signed_like(hn::Ceil(a), a); }
-template <class D> HWY_INLINE Vec<D> compute(fn::Round,  D, Vec<D> a) { return hn::Round(a); }
+template <class D> HWY_INLINE Vec<D> compute(fn::Round,  D, Vec<D> a) { return signed_like(hn::Round(a), a); }
 
 template <class D> HWY_INLINE auto compute(fn::IsNan,    D d, Vec<D> a)           { return truth(d, hn::IsNaN(a)); }
 template <class D> HWY_INLINE auto compute(fn::Equal,    D d, Vec<D> a, Vec<D> b) { return truth(d, hn::Eq(a, b)); }
