@@ -22,9 +22,25 @@ HWY_INLINE auto fold_lanes(D /*d*/, Register<T, D> v) {
 }
 
 /// The vectors of operand `I` for one tap of a block.
-template <std::size_t I, class Vectors>
+template <std::size_t I, class T, class D, Index Vectors>
 struct Loaded {
-  Vectors vectors;
+  /// One branch serves all the vectors, so any mix of dense and uniform operands takes one loop.
+  HWY_INLINE Loaded(const std::byte* row, bool dense, const Index* columns) {
+    if (dense) {
+#pragma GCC unroll 4
+      for (Index u = 0; u != Vectors; ++u)
+        vectors[u] = load<T>(D(), row + columns[u] * bytes_of<T>);
+    } else {
+      const auto copies = load_uniform<T>(D(), row);
+#pragma GCC unroll 4
+      for (Index u = 0; u != Vectors; ++u) vectors[u] = copies;
+    }
+  }
+
+  /// A union constructs nothing: NEON's constructor would not inline, and zeros are slow at -Og.
+  union {
+    Register<T, D> vectors[Vectors];
+  };
 };
 
 template <class... Operands>
@@ -32,25 +48,15 @@ struct LoadedCursor : Operands... {
   const std::byte* scalars;
 };
 
-template <std::size_t I, class Vectors>
-HWY_INLINE const Vectors& vectors_of(const Loaded<I, Vectors>& operand) {
-  return operand.vectors;
+template <std::size_t I, class T, class D, Index Vectors>
+HWY_INLINE Register<T, D> vector_of(const Loaded<I, T, D, Vectors>& operand, Index number) {
+  return operand.vectors[number];
 }
 
 template <class D, std::size_t I, class T, class... Operands>
 HWY_INLINE Register<T, D> evaluate(D, Read<T, I>, const LoadedCursor<Operands...>& at,
                                    Index vector) {
-  return vectors_of<I>(at).data()[vector];
-}
-
-/// One branch serves all the vectors, so any mix of dense and uniform operands takes one loop.
-template <class T, class D, class... Columns>
-HWY_INLINE std::array<Register<T, D>, sizeof...(Columns)> load_block(D d, const std::byte* row,
-                                                                     bool dense,
-                                                                     Columns... columns) {
-  if (dense) return {load<T>(d, row + columns * bytes_of<T>)...};
-  const auto copies = load_uniform<T>(d, row);
-  return {(static_cast<void>(columns), copies)...};
+  return vector_of<I>(at, vector);
 }
 
 template <class Term, class Fn, class Indices>
@@ -64,40 +70,50 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
   static constexpr Index lanes = lane_count<D>;
   using Rows = std::array<const std::byte*, count>;
 
-  /// Folds every tap into one vector at each of `columns`, which may overlap. With `Leading`, the
-  /// first operand alone is dense.
-  template <bool Leading, Index... Us, class... Columns>
+  /// Folds every tap into `Vectors` vectors, none of which starts after column `last`. With
+  /// `Leading`, the first operand alone is dense. Unrolled loops compile faster than packs.
+  template <bool Leading, Index Vectors>
   static HWY_INLINE void fold_block(const Tile& tile, const std::byte* scalars, const Rows& starts,
-                                    std::byte* out, std::integer_sequence<Index, Us...>,
-                                    Columns... columns) {
-    constexpr std::size_t vectors = sizeof...(Us);
-    [[maybe_unused]] const std::array<bool, count> dense{tile.slots[Ks].spread == Spread::dense...};
-    const auto start = splat(D(), identity_of<Fn, T>);
-    std::array<Register<T, D>, vectors> totals{(static_cast<void>(Us), start)...};
+                                    std::byte* out, Index last) {
+    [[maybe_unused]] const bool dense[]{tile.slots[Ks].spread == Spread::dense...};
+    Index columns[Vectors];
+    Register<T, D> totals[Vectors]{};
+#pragma GCC unroll 8
+    for (Index u = 0; u != Vectors; ++u) {
+      columns[u] = u == 0 ? 0 : u + 1 == Vectors ? last : least(u * lanes, last);
+      totals[u] = splat(D(), identity_of<Fn, T>);
+    }
     const Index* offsets = tile.tap_offsets;
     const Index* const end = offsets + tile.taps * Index{count};
     do {
       const Rows rows{(starts[Ks] + offsets[Ks])...};
       if (tile.prefetch) {
-        (prefetch_lines<(Leading && Ks != 0 ? 0 : vectors * lanes * sizeof(SlotType<Ks, Term>))>(
+        (prefetch_lines<(Leading && Ks != 0 ? 0 : Vectors * lanes * sizeof(SlotType<Ks, Term>))>(
              rows[Ks], tile.slots[Ks].ahead),
          ...);
       }
       if constexpr (Leading) {
         const Cursor<count, true> at{rows, scalars};
-        ((totals[Us] = fold_in(Fn{}, D(), totals[Us], Term{}, at, columns)), ...);
+#pragma GCC unroll 8
+        for (Index u = 0; u != Vectors; ++u)
+          totals[u] = fold_in(Fn{}, D(), totals[u], Term{}, at, u * lanes);
       } else {
-        const LoadedCursor<Loaded<Ks, std::array<Register<SlotType<Ks, Term>, D>, vectors>>...> at{
-            {load_block<SlotType<Ks, Term>>(D(), rows[Ks], dense[Ks], columns...)}..., scalars};
-        ((totals[Us] = fold_in(Fn{}, D(), totals[Us], Term{}, at, Us)), ...);
+        const LoadedCursor<Loaded<Ks, SlotType<Ks, Term>, D, Vectors>...> at{
+            {rows[Ks], dense[Ks], columns}..., scalars};
+#pragma GCC unroll 4
+        for (Index u = 0; u != Vectors; ++u)
+          totals[u] = fold_in(Fn{}, D(), totals[u], Term{}, at, u);
       }
     } while ((offsets += count) != end);
     if (tile.accumulate) {
-      ((totals[Us] =
-            compute(Fn{}, Tag<T, D>(), load<T>(D(), out + columns * bytes_of<T>), totals[Us])),
-       ...);
+#pragma GCC unroll 8
+      for (Index u = 0; u != Vectors; ++u) {
+        totals[u] =
+            compute(Fn{}, Tag<T, D>(), load<T>(D(), out + columns[u] * bytes_of<T>), totals[u]);
+      }
     }
-    (store<T>(D(), totals[Us], out + columns * bytes_of<T>), ...);
+#pragma GCC unroll 8
+    for (Index u = 0; u != Vectors; ++u) store<T>(D(), totals[u], out + columns[u] * bytes_of<T>);
   }
 
   static void run(const Tile& shared_tile) {
@@ -114,24 +130,19 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
         // No block leaves less than a vector, so no two overlap.
         const Index left = tile.length - first;
         if constexpr (lanes == 1) {
-          fold_block<false>(tile, scalars.data(), starts, out, Each<1>{}, Index{0});
+          fold_block<false, 1>(tile, scalars.data(), starts, out, 0);
           ++first;
         } else if (leads && (left == 8 * lanes || left >= 9 * lanes)) {
-          fold_block<true>(tile, scalars.data(), starts, out, Each<8>{}, Index{0}, lanes, 2 * lanes,
-                           3 * lanes, 4 * lanes, 5 * lanes, 6 * lanes, 7 * lanes);
+          fold_block<true, 8>(tile, scalars.data(), starts, out, 7 * lanes);
           first += 8 * lanes;
         } else {
           const Index last = left <= 4 * lanes ? left - lanes : (left < 5 * lanes ? 2 : 3) * lanes;
-          fold_block<false>(tile, scalars.data(), starts, out, Each<4>{}, Index{0},
-                            least(lanes, last), least(2 * lanes, last), last);
+          fold_block<false, 4>(tile, scalars.data(), starts, out, last);
           first += last + lanes;
         }
       }
     }
   }
-
-  template <Index Count>
-  using Each = std::make_integer_sequence<Index, Count>;
 };
 
 /// The loops of a numbered term, for folding with `Fn` unless that is `void`.
