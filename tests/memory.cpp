@@ -12,7 +12,7 @@ namespace {
 template <class T>
 void check_copies() {
   for (const Index rows : {2, 3, 4, 9, 37}) {
-    for (Index columns = 2; columns < 300; columns += columns < 20 ? 1 : 23) {
+    for (Index columns = 2; columns < 300; columns += columns < 20 ? 1 : 13) {
       const Tensor values = Random(5).integers<T>(Shape<2>{rows, columns});
       for (const Placing placing : placings) {
         const Flush<T> in(values.sizes(), placing);

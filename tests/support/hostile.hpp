@@ -39,7 +39,9 @@ inline void check_zeros_and_ones(const std::vector<Build>& builds,
           BOOST_TEST((value == 0 || value == 1));
         const auto read = pl::footprint(e, {.sizes = {1, 1}}, memory);
         BOOST_TEST((!read || pl::crop(memory, *read).numel() > 0));
-        BOOST_TEST(pl::explain(e).scratch_bytes < 2 << 20);
+        const pl::Explanation plan = pl::explain(e);
+        BOOST_TEST(plan.passes >= 1);
+        BOOST_TEST(plan.scratch_bytes < 2 << 20);
       });
     }
   }
