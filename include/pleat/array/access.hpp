@@ -89,7 +89,7 @@ auto formula_of(const E& array) {
       return read_of<T, Known>(array.sizes(), Access::leaf(array));
     }
   } else if constexpr (E::rank == 0 && requires { array.data(); }) {
-    return read_pinned<row_major_layout(Shape<0>{}), NoFacts>(Access::leaf(array));
+    return read_pinned<row_major_layout(Shape<E::rank>{}), NoFacts>(Access::leaf(array));
   } else {
     return read_of<T>(array.sizes(), Access::leaf(array));
   }

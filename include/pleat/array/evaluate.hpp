@@ -114,7 +114,7 @@ template <class F>
 ValueOf<F> read_element(const F& formula, const Shape<F::rank>& index) {
   ValueOf<F> value{};
   if constexpr (F::rank == 0 && Small<F>) {
-    detail::assign_inlined<row_major_layout(Shape<0>{})>(&value, formula);
+    detail::assign_inlined<row_major_layout(Shape<F::rank>{})>(&value, formula);
   } else {
     const OperandRefs<typename F::Reads> operands(formula.operands);
     read_formula(&value, detail::ref_of(formula, planned_arithmetic<TermOf<F>>, operands.all()),

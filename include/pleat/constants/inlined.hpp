@@ -3,6 +3,7 @@
 // Running a nest that was planned at compile time.
 
 #include <pleat/constants/nest.hpp>
+#include <pleat/core/deferred.hpp>
 #include <pleat/run/assign.hpp>
 
 namespace pleat::detail {
@@ -85,7 +86,7 @@ Explanation explain_inlined() {
   constexpr auto& nest = nest_of<F, Layout.extents, stack_strides<Layout>>;
   using Term = Numbered<TermOf<F>>;
   using Code = inlined::ConstantLoops<nest, void, Term>;
-  std::vector<Index> loops;
+  Deferred<std::vector<Index>, F> loops;
   for (const auto& loop : std::span(nest.loops.data(), nest.depth)) {
     loops.push_back(loop.extent);
     for (const Index stride : loop.stride) loops.push_back(stride);

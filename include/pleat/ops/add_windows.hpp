@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleat/core/deferred.hpp>
 #include <pleat/ops/eval.hpp>
 #include <pleat/ops/footprint.hpp>
 #include <pleat/ops/merge.hpp>
@@ -86,7 +87,7 @@ void add_windows(D&& destination, const E& tiles, const Window<K>& window,
   }
   if (values.data() == nullptr) values.rebind(Tensor<T, rank + 1>(tiles));
   // All are prepared before any runs, so that exhausted memory leaves nothing half added.
-  std::vector<Prepared> additions;
+  detail::Deferred<std::vector<Prepared>, E> additions;
   for (Index done = 0; done != count;) {
     const auto box = detail::next_box_of_blocks(blocks, first + done, count - done);
     const Index taken = detail::volume(box.sizes);
@@ -94,7 +95,7 @@ void add_windows(D&& destination, const E& tiles, const Window<K>& window,
         detail::add_box_of_windows(target, pleat::narrow(values, 0, done, taken), axes, box));
     done += taken;
   }
-  for (Prepared& addition : additions) addition();
+  for (auto& addition : additions) addition();
 }
 
 }  // namespace pleat

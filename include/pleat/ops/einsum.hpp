@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pleat/core/deferred.hpp>
 #include <pleat/geometry/subscripts.hpp>
 #include <pleat/ops/matmul.hpp>
 #include <pleat/ops/reduction_options.hpp>
@@ -31,8 +32,8 @@ auto labelled(E&& formula, const std::array<std::size_t, max_rank>& axes, Shape<
 
 /// Multiplies from the left, and sums each label as soon as no later operand has it.
 template <std::size_t N, class First, class... Rest>
-auto contract_all(const Shape<N>& sizes, std::span<const AxisSet> used, const First& first,
-                  const Rest&... rest) {
+auto contract_all(const Shape<N>& sizes, Deferred<std::span<const AxisSet>, First> used,
+                  const First& first, const Rest&... rest) {
   const AxisSet summed = first_axes(First::rank) & ~first_axes(N);
   if constexpr (sizeof...(Rest) <= 1) {
     return reduced<fn::Add>("einsum", (first * ... * rest), summed, sizes);

@@ -3,6 +3,7 @@
 // Computing now.
 
 #include <pleat/array/tensor.hpp>
+#include <pleat/core/deferred.hpp>
 #include <pleat/ops/stage.hpp>
 #include <tuple>
 
@@ -30,13 +31,13 @@ auto unfilled_like(const R& range) {
   return all;
 }
 
-template <class T, std::size_t N, Expression E>
-void add_outputs(std::vector<Output>& outputs, const Tensor<T, N>& result, const E& e) {
+template <class Outputs, class T, std::size_t N, Expression E>
+void add_outputs(Outputs& outputs, const Tensor<T, N>& result, const E& e) {
   outputs.push_back(output_of(Access::leaf(result), e));
 }
 
-template <class Result, class R>
-void add_outputs(std::vector<Output>& outputs, const std::vector<Result>& results, const R& range) {
+template <class Outputs, class Result, class R>
+void add_outputs(Outputs& outputs, const std::vector<Result>& results, const R& range) {
   auto result = results.begin();
   for (const auto& e : range) add_outputs(outputs, *result++, e);
 }
@@ -44,7 +45,7 @@ void add_outputs(std::vector<Output>& outputs, const std::vector<Result>& result
 template <class... Xs>
 auto evaluated_together(const Xs&... xs) {
   std::tuple<decltype(unfilled_like(xs))...> results{unfilled_like(xs)...};
-  std::vector<Output> outputs;
+  Deferred<std::vector<Output>, decltype(results)> outputs;
   std::apply([&](const auto&... each) { (detail::add_outputs(outputs, each, xs), ...); }, results);
   assign_outputs(outputs, {});
   return results;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pleat/array/tensor.hpp>
+#include <pleat/core/deferred.hpp>
 #include <pleat/ops/stage.hpp>
 
 namespace pleat {
@@ -20,7 +21,7 @@ auto index_select(const E& e, detail::AnyInteger dim, const Indices& indices) {
         std::convertible_to<std::ranges::range_value_t<const Indices>, detail::AnyInteger>,
         "pleat: the indices must be integers");
     using T = detail::ValueOf<E>;
-    std::vector<Index> list;
+    detail::Deferred<std::vector<Index>, E> list;
     // NOLINTNEXTLINE(performance-inefficient-vector-operation): the range may have no size.
     for (const detail::AnyInteger index : indices) list.push_back(index);
     return detail::read_stage<T, E::rank, detail::moving<E::rank>, E>(

@@ -2,6 +2,7 @@
 
 // `cat` and `stack`.
 
+#include <pleat/core/deferred.hpp>
 #include <pleat/ops/moves.hpp>
 #include <pleat/ops/stage.hpp>
 
@@ -30,7 +31,7 @@ template <std::size_t Added, class R>
 auto joined_range(Join join, Index dim, R& range) {
   using Part = PartOf<R>;
   static_assert(Part::rank + Added >= 1, "pleat: cat needs at least one axis");
-  std::vector<Handle> parts;
+  Deferred<std::vector<Handle>, R> parts;
   // NOLINTNEXTLINE(performance-inefficient-vector-operation): the range may have no size.
   for (const auto& part : range) parts.push_back(node_as<ValueOf<Part>>(part));
   return read_node<ValueOf<Part>, Part::rank + Added, TraceOf<Part>>(join(parts, dim));

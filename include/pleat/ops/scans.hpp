@@ -3,6 +3,7 @@
 // Words in which each result follows from the one before, and the user's own work on whole lines.
 
 #include <pleat/array/tensor.hpp>
+#include <pleat/core/deferred.hpp>
 #include <pleat/graph/lines.hpp>
 #include <pleat/ops/maths.hpp>
 #include <pleat/ops/stage.hpp>
@@ -36,7 +37,7 @@ std::vector<double> as_doubles(const R& range) {
   if constexpr (!std::ranges::range<const R>) {
     return as_doubles(Tensor(range));
   } else {
-    std::vector<double> all;
+    Deferred<std::vector<double>, R> all;
     // NOLINTNEXTLINE(performance-inefficient-vector-operation): the range may have no size.
     for (const auto& each : range) all.push_back(static_cast<double>(each));
     return all;

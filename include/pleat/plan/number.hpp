@@ -4,7 +4,6 @@
 //
 //   Add(Multiply(Read, Literal), Read)  ->  Add(Multiply(Read 0, Literal at 0), Read 1)
 
-#include <boost/hana/append.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/fold_left.hpp>
 #include <pleat/core/index_list.hpp>
@@ -36,10 +35,10 @@ auto number_leaves(Next<First, Offset, Slot> next, Marked<Plain, Inner> /*term*/
 template <std::size_t First, std::size_t Offset, std::size_t Slot>
 struct NumberNext {
   template <class... Done, class Argument>
-  auto operator()(hana::basic_tuple<Done...> done, Argument argument) const {
+  auto operator()(hana::basic_tuple<Done...> /*done*/, Argument argument) const {
     using After = Next<(First + ... + Done::operands), (Offset + ... + Done::scalar_bytes),
                        (Slot + ... + Done::seams)>;
-    return hana::append(done, decltype(detail::number_leaves(After{}, argument)){});
+    return hana::basic_tuple<Done..., decltype(detail::number_leaves(After{}, argument))>{};
   }
 };
 
