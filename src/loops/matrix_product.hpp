@@ -64,7 +64,7 @@ class SideWalk {
   /// Writes the offsets of the next indices.
   void list(std::span<Offsets> to) {
     for (Offsets* next = to.data(); next != to.data() + to.size();) {
-      const Index count = std::min(run_, to.data() + to.size() - next);
+      const Index count = std::min<Index>(run_, to.data() + to.size() - next);
       const Offsets first = offsets_;
       const Offsets step = inner_.stride;
       for (Index i = 0; i != count; ++i) *next++ = {first[0] + i * step[0], first[1] + i * step[1]};

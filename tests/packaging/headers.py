@@ -111,9 +111,10 @@ def neighbours():
     entries += [h for h in HEADERS if h.parent.name == "interop" and h.name in DOCUMENTATION]
     ours = "".join(including(h) for h in entries if compiler_for(h) is GCC)
     compiler = ["g++", "-std=gnu++20", "-xc++", "-"]
+    # MPICH's header itself turns SEEK_SET and its kin into constants.
     before, after = (
         set(run(compiler + ["-E", "-dM"], NEIGHBOURS + more).stdout.splitlines())
-        for more in ("", ours)
+        for more in ("#include <mpi.h>\n", ours)
     )
     assert "#define Complex 0" in before
     faults = "".join(f"lost: {line}\n" for line in before - after if "#define _" not in line)

@@ -4,6 +4,7 @@
 //
 //   by x of Sin(Multiply(x, w))  ->  Multiply(Multiply(g, Cos(Multiply(x, w))), w)
 
+#include <pleat/core/promotion.hpp>
 #include <pleat/plan/elementary_derivatives.hpp>
 #include <pleat/plan/number.hpp>
 
