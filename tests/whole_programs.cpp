@@ -86,6 +86,26 @@ BOOST_AUTO_TEST_CASE(long_runs_of_steps_repeat_only_what_is_alike) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(merges_repeat_their_steps_only_between_their_borders) {
+  Random random(11);
+  for (int round = 0; round != 8; ++round) {
+    const Tensor x = random.integers(Shape<2>{random.between(1200, 2000), 1000});
+    const pl::Window<2> window{.kernel = {random.between(2, 4), 2},
+                               .padding = {random.between(0, 3), 0},
+                               .dilation = {round % 2 == 0 ? 1 : random.between(20, 90), 1}};
+    const auto spread = [&](const Matrix& u) -> Matrix {
+      return pl::vjp([&](const auto& v) { return pl::windows(v, window) * 2; },
+                     pl::windows(u, window), u);
+    };
+    const Matrix once = abs(spread(x));
+    const Matrix fused = spread(once) + once;
+    const Tensor stored = once;
+    Tensor<float, 2> out(x.sizes());
+    out.assign(fused, {.tile = {x.size(0), pl::dynamic}});
+    BOOST_TEST(pl::equal(out, spread(stored) + stored));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_long_periodic_chain_keeps_fusing) {
   Matrix u = Tensor<float, 2>({2048, 2048});
   for (int i = 0; i != 30; ++i) u = roll(u, 1, 0) + roll(u, -1, 0) + roll(u, 1, 1) + roll(u, -1, 1);

@@ -102,7 +102,7 @@ class Worker {
   }
 
   /// A steady stage makes other calls for a region that crosses one of the `cuts` of this axis.
-  /// They ascend from 0 to its extent.
+  /// They ascend, and the region's origin lies between the first and the last.
   void confine(const Region& region, std::size_t axis, Extents cuts) const {
     if (log_ != nullptr) log_->confine(region.origin[axis], region.extent[axis], cuts);
   }

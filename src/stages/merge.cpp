@@ -80,9 +80,14 @@ class MergeStage final : public Stage {
     set_inputs(taps_.inputs(pipeline));
     reads = static_cast<double>(taps_.taps());
     substitute(pipeline);
+    // Without inputs its rows may be ragged, which a log cannot keep.
+    is_steady = !inputs.empty() && margins_ == Axes{} &&
+                std::ranges::all_of(std::span(phases_).first(count_),
+                                    [](const Phases& each) { return each.window().stride == 1; });
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
+    if (is_steady) confine(worker, region);
     const std::size_t split = axis_to_split(region, to);
     const Index room = buffer_bytes(worker.capacity()) / element_bytes;
     const Axes tile = choose_tile(
@@ -137,6 +142,17 @@ class MergeStage final : public Stage {
     /// For the last window.
     Index ragged_lanes = 0;
   };
+
+  /// The boxes are alike only where each cell has all its taps.
+  void confine(const Worker& worker, const Region& region) const {
+    for (const Phases& phases : std::span(phases_).first(count_)) {
+      const std::size_t axis = phases.window().axis;
+      Interval room = phases.interior();
+      if (region.origin[axis] < room.first || region.end(axis) > room.end)
+        room = {region.origin[axis], region.end(axis)};
+      worker.confine(region, axis, std::array{room.first, room.end});
+    }
+  }
 
   Index total_offset(Index capacity) const {
     const bool may_split = std::ranges::any_of(std::span(phases_).first(count_), has_short_stride);

@@ -58,6 +58,11 @@ class Phases {
   /// round, no two share a cell.
   void cover(Interval cells, Options options, FunctionRef<void(const PhaseBox&)> visit) const;
 
+  /// For a stride of 1: the cells that have every tap.
+  Interval interior() const {
+    return {block_shift_ * (round_count() - 1) - window_.padding, window_.blocks - window_.padding};
+  }
+
   /// Roughly how many values of `q` in `cells` lack some round.
   Index border_width(Interval cells) const;
   /// Whether each of `cells` has a tap.
