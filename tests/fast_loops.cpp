@@ -82,6 +82,8 @@ BOOST_AUTO_TEST_CASE(unrolled_and_shared_load_folds) {
   if (pl::available_targets()[0] == "SCALAR") return;
   BOOST_TEST(plans(seq(100).unfold(0, 3, 2).amax(1), "taps are unrolled"));
   BOOST_TEST(plans((seq(1000).unfold(0, 40, 1) * seq(40)).sum(-1), "share their loads"));
+  for (const Index dim : {0, 1})
+    BOOST_TEST(plans(seq(20, 300).unfold(dim, 7, 1).sum(-1), "neighbours share"));
   BOOST_TEST(plans(pl::col2im(seq(3, 98), {100}, {.kernel = 3}), "masked"));
 }
 
@@ -102,6 +104,23 @@ BOOST_AUTO_TEST_CASE(windows_that_move_down_long_rows) {
       check(windows.amax(-1), slide_by_hand(turned, weights, 1, false));
       check((windows * windows).sum(-1),
             slide_by_hand<float>(square(turned), pl::ones({taps}), 1, true));
+    }
+  });
+}
+
+BOOST_AUTO_TEST_CASE(folds_of_any_mix_of_rows_and_repeated_values) {
+  on_every_target([] {
+    Random random(8);
+    for (unsigned mix = 1; mix != 8; ++mix) {
+      for (const Index length : {5, 64, 150, 1100}) {
+        const auto operand = [&](unsigned k) {
+          const Tensor values = random.integers(Shape<2>{4, ((mix >> k) & 1U) != 0 ? length : 1});
+          return pl::eval(values).expand({4, length});
+        };
+        const auto term = (operand(0) - operand(1)) * operand(2);
+        const Tensor stored = term;
+        for (const Index dim : {0, 1}) BOOST_TEST(agree(term.sum(dim), stored.sum(dim)));
+      }
     }
   });
 }

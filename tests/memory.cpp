@@ -31,6 +31,29 @@ void check_copies() {
   }
 }
 
+/// `fold` folds the last axis, and `combine` two slices.
+template <class T>
+void check_windows(const auto& fold, const auto& combine) {
+  Random random(7);
+  for (Index columns = 9; columns < 400; columns += random.between(1, 12)) {
+    const Tensor values = random.integers<T>(Shape<2>{random.between(9, 14), columns});
+    for (const Placing placing : placings) {
+      const Flush<T> in(values.sizes(), placing);
+      in.view.assign(values);
+      for (const Index dim : {0, 1}) {
+        const Index taps = 2 * random.between(2, 4) + 1;
+        const Index count = values.size(dim) - taps + 1;
+        Tensor expected = values.narrow(dim, 0, count);
+        for (Index k = 1; k != taps; ++k)
+          expected = combine(expected, values.narrow(dim, k, count));
+        const Flush<T> out(expected.sizes(), placing);
+        BOOST_TEST(
+            std::ranges::equal(out.view.assign(fold(in.view.unfold(dim, taps, 1))), expected));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(memory)
@@ -58,6 +81,14 @@ BOOST_AUTO_TEST_CASE(no_copy_of_any_element_size_leaves_its_arrays) {
     check_copies<std::int16_t>();
     check_copies<float>();
     check_copies<double>();
+  });
+}
+
+BOOST_AUTO_TEST_CASE(no_short_window_leaves_its_arrays) {
+  on_every_target([] {
+    check_windows<float>([](const auto& e) { return e.sum(-1); }, std::plus());
+    check_windows<std::uint8_t>([](const auto& e) { return e.amin(-1); },
+                                [](const auto& a, const auto& b) { return minimum(a, b); });
   });
 }
 

@@ -14,6 +14,7 @@ class DotTiles {
     const bool is_long = product_.columns.count > 4;
     if (line_.stride[1] != bytes) return is_long ? run<1, long_dot_columns, 2>() : run<1, 4, 2>();
     if (product_.rows.count >= 3) return run<side, side, 1>();
+    if (is_plain()) return run_plain();
     return is_long ? run<1, long_dot_columns, 1>() : run<1, 4, 1>();
   }
 
@@ -37,6 +38,43 @@ class DotTiles {
     std::array<Offsets, Size> offsets;
     std::array<Address, Size> starts;
   };
+
+  /// A matrix of plain rows times a vector, into a dense result.
+  bool is_plain() const {
+    return product_.rows.count == 1 && lines_.count == 1 && product_.columns.nest.depth == 1 &&
+           product_.columns.inner().stride[0] == bytes && product_.columns.count >= 4 &&
+           !call_.accumulate;
+  }
+
+  /// It needs no lists of offsets, which would take longer than short products.
+  void run_plain() const {
+    const Index count = product_.columns.count;
+    const Index pitch = product_.columns.inner().stride[1];
+    const Index length = line_.extent;
+    const LaneRange<D> rest(0, length % lanes);
+    product_.for_each_matrix([&](const MatrixProduct::Addresses& at) HWY_ATTR {
+      Index column = 0;
+      for (; column + 8 <= count; column += 8) multiply_plain<8>(at, column, pitch, length, rest);
+      for (; column < count; column += 4)
+        multiply_plain<4>(at, std::min(column, count - 4), pitch, length, rest);
+    });
+  }
+
+  template <std::size_t Columns>
+  static HWY_INLINE void multiply_plain(const MatrixProduct::Addresses& at, Index first,
+                                        Index pitch, Index length, const LaneRange<D>& rest) {
+    const std::array left{at[1]};
+    std::array<Address, Columns> right;
+#pragma GCC unroll 8
+    for (std::size_t c = 0; c != Columns; ++c)
+      right[c] = advance(at[2], first + static_cast<Index>(c), pitch);
+    auto sums = zero_vectors<Columns>(D());
+    const Index end = length / lanes * lanes * bytes;
+    for (Index done = 0; done != end; done += lanes * bytes)
+      add_products(left, right, {done, done}, AllLanes(), AllLanes(), sums);
+    if (length % lanes != 0) add_products(left, right, {end, end}, rest, rest, sums);
+    store_totals(sums, elements_at<T>(advance(at[0], first, bytes)));
+  }
 
   template <std::size_t Rows, std::size_t Columns, Index Step>
   void run() const {
@@ -113,8 +151,15 @@ class DotTiles {
       }
       if (lines_.nest.depth > 1) lines.advance(next_line.extent);
     }
+    store_totals(sums, totals);
+  }
+
+  /// Adds up the lanes of each vector.
+  template <class Sums>
+  static HWY_INLINE void store_totals(const Sums& sums, T* totals) {
+    constexpr std::size_t side = block_lanes<D>;
 #pragma GCC unroll 16
-    for (std::size_t first = 0; first != count; first += side) {
+    for (std::size_t first = 0; first != sums.size(); first += side) {
       auto v = zero_vectors<side>(D());
 #pragma GCC unroll 4
       for (std::size_t i = 0; i != side; ++i) v[i] = sums[first + i];

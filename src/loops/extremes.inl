@@ -79,6 +79,42 @@ struct ExtremeLoops {
     }
   }
 
+  static HWY_INLINE Key greatest_of(const std::byte* values, Index length, V flips) {
+    const Index last = length - lanes;
+    V even = read(values + last * bytes, flips);
+    V odd = even;
+    for (Index at = 0; at < last; at += 2 * lanes) {
+      even = compute(fn::Maximum{}, D(), even, read(values + at * bytes, flips));
+      odd = compute(fn::Maximum{}, D(), odd,
+                    read(values + std::min(at + lanes, last) * bytes, flips));
+    }
+    return hn::GetLane(fold_lanes<fn::Maximum, Key>(D(), compute(fn::Maximum{}, D(), even, odd)));
+  }
+
+  /// The first place of `key`, which is there.
+  static HWY_INLINE Index find(Key key, const std::byte* values, Index length, V flips) {
+    const V wanted = hn::Xor(hn::Set(D(), key), flips);
+    const auto none = hn::Set(Rows(), static_cast<Row>(length));
+    const auto search = [&](const auto& matches) HWY_ATTR {
+      const auto look = [&](Index at, hn::Vec<Rows> place, hn::Vec<Rows> later) HWY_ATTR {
+        return hn::IfThenElse(hn::RebindMask(Rows(), matches(load<Key>(D(), values + at * bytes))),
+                              place, later);
+      };
+      const Index last = length - lanes;
+      auto first = look(last, hn::Set(Rows(), static_cast<Row>(last)), none);
+      Index at = ceil_div(last, lanes) * lanes;
+      for (auto place = hn::Set(Rows(), static_cast<Row>(at)); at != 0;) {
+        place = hn::Sub(place, hn::Set(Rows(), Row{lanes}));
+        first = look(at -= lanes, place, first);
+      }
+      return hn::GetLane(fold_lanes<fn::Minimum, Row>(Rows(), hn::Add(first, hn::Iota(Rows(), 0))));
+    };
+    if constexpr (Floating<Key>) {
+      if (std::isnan(key)) return search([](V v) HWY_ATTR { return hn::IsNaN(v); });
+    }
+    return search([wanted](V v) HWY_ATTR { return hn::Eq(v, wanted); });
+  }
+
   /// The place is looked for only in a run that may hold the greatest.
   static void add_run(const Summary& summary, const TapRun& run, State& state) {
     if constexpr (lanes > 1) {
@@ -86,29 +122,29 @@ struct ExtremeLoops {
         return ExtremeLoops<Key, hn::CappedTag<Key, 1>>::add_run(summary, run, state);
     }
     const V flips = flips_of(summary);
-    const Index last = run.length - lanes;
-    V even = read(run.values + last * bytes, flips);
-    V odd = even;
-    for (Index at = 0; at < last; at += 2 * lanes) {
-      even = compute(fn::Maximum{}, D(), even, read(run.values + at * bytes, flips));
-      odd = compute(fn::Maximum{}, D(), odd,
-                    read(run.values + std::min(at + lanes, last) * bytes, flips));
-    }
-    const Key key =
-        hn::GetLane(fold_lanes<fn::Maximum, Key>(D(), compute(fn::Maximum{}, D(), even, odd)));
+    const Key key = greatest_of(run.values, run.length, flips);
     if (state.place >= 0 && State::exceeds(state.key, key)) return;
-    const V wanted = hn::Set(D(), key);
-    auto first = hn::Set(Rows(), static_cast<Row>(run.length));
-    const auto look = [&](Index at) HWY_ATTR {
-      const auto misses = exceeds(wanted, read(run.values + at * bytes, flips));
-      first = hn::IfThenElse(hn::RebindMask(Rows(), misses), first,
-                             hn::Set(Rows(), static_cast<Row>(at)));
-    };
-    look(last);
-    for (Index at = ceil_div(last, lanes) * lanes; at != 0;) look(at -= lanes);
-    const Index found =
-        hn::GetLane(fold_lanes<fn::Minimum, Row>(Rows(), hn::Add(first, hn::Iota(Rows(), 0))));
-    state.merge({key, run.first_place + found * run.place_step});
+    state.merge({key, run.first_place + find(key, run.values, run.length, flips) * run.place_step});
+  }
+
+  /// Each step waits long for the one before it, so it is taken for several runs in turn.
+  static void finish_runs(const Summary& summary, const TapRun& first, const RunSeries& series) {
+    constexpr Index at_once = 8;
+    const TapRun run = first;
+    const V flips = flips_of(summary);
+    for (Index done = 0; done < series.count; done += at_once) {
+      const Index count = std::min(at_once, series.count - done);
+      const std::byte* const values = run.values + done * series.pitch;
+      std::array<Key, at_once> keys;
+      for (Index i = 0; i != count; ++i)
+        keys.data()[i] = greatest_of(values + i * series.pitch, run.length, flips);
+      for (Index i = 0; i != count; ++i) {
+        const Index place =
+            run.first_place +
+            find(keys.data()[i], values + i * series.pitch, run.length, flips) * run.place_step;
+        std::memcpy(series.out + (done + i) * series.out_pitch, &place, sizeof(place));
+      }
+    }
   }
 
   /// Rows count from the head's first, and the whole middle is the one after its last.
@@ -168,7 +204,7 @@ struct ExtremeLoops {
 template <class Key>
 constexpr SummaryLoops<Greatest<Key>> extreme_loops{
     ExtremeLoops<Key>::add_panel, ExtremeLoops<Key>::finish_panel, ExtremeLoops<Key>::add_run,
-    ExtremeLoops<Key>::roll_windows};
+    ExtremeLoops<Key>::roll_windows, ExtremeLoops<Key>::finish_runs};
 
 }  // namespace
 }  // namespace pleat::detail::PLEAT_TARGET

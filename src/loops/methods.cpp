@@ -39,11 +39,12 @@ RowUse use_of(const Nest& nest, const Operation& operation, const Row& row) {
   if (!has_taps(nest)) return has_loop ? RowUse::direct : RowUse::buffered;
   if (operation.is_plain_fold() && nest.loops[nest.depth - 1].stride[1] != 0)
     return RowUse::across_in_place;
-  return has_loop && row.length >= 2 * total_vectors * row.lanes ? RowUse::across_in_registers
-                                                                 : RowUse::across_buffered;
+  return has_loop && row.length >= 8 * row.lanes ? RowUse::across_in_registers
+                                                 : RowUse::across_buffered;
 }
 
-/// A kernel takes the last loop of results as its rows, and a few would not repay the call.
+/// A kernel takes the last loop of results as its rows, and a few short ones would not repay the
+/// call.
 void lengthen_calls(Nest& nest, std::size_t results) {
   constexpr Index few_rows = 4;
   if (results < 2) return;
@@ -71,7 +72,8 @@ void plan_row(Nest& nest, Operation& operation, SweepPlan& plan) {
   while (plan.first_tap != plan.first_of_row && !is_tap(nest.loops[plan.first_tap]))
     ++plan.first_tap;
   plan.use = use_of(nest, operation, row);
-  if (plan.is_across() && operation.cold == 0 && operation.steering == nullptr)
+  if (plan.is_across() && operation.cold == 0 && operation.steering == nullptr &&
+      row.length < 128 * row.lanes)
     lengthen_calls(nest, plan.first_tap);
   plan.padded = row.length < row.lanes;
   plan.staged = plan.padded ? (1U << nest.arrays) - 1 : row.staged;
@@ -131,6 +133,31 @@ bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
   plan.staged = 0;
   keep_window_rows_near(nest, plan);
   return true;
+}
+
+bool shares_window(Nest& nest, Operation& operation, SweepPlan& plan) {
+  if (!is_window_size(count_taps(nest)) || !unrolls(nest, operation, plan) ||
+      plan.first_tap + 2 != nest.depth)
+    return false;
+  const Loop& row = nest.loops[nest.depth - 1];
+  const Loop& tap = nest.loops[plan.first_tap];
+  const bool is_plain = operation.is_plain_fold();
+  const bool is_along = tap.stride[1] == row.stride[1];
+  const Index pitch = tap.stride[1] / row.stride[0];
+  const bool has_merged_rows =
+      tap.stride[1] % row.stride[0] == 0 && pitch >= 4 * plan.lanes && row.extent % pitch == 0;
+  const bool is_down =
+      is_plain && pitch != 0 &&
+      (has_merged_rows ||
+       (plan.first_tap != 0 && tap.stride[1] == nest.loops[plan.first_tap - 1].stride[1]));
+  if (row.stride[1] != row.stride[0] || (!is_plain && row.stride[2] != 0) || !(is_along || is_down))
+    return false;
+  const WindowForm form = !is_plain  ? WindowForm::weighted_along
+                          : is_along ? WindowForm::along
+                                     : WindowForm::down;
+  const TileLoop loop = window_fold(operation.reducer->folding, form, tap.extent, plan.level);
+  if (loop != nullptr) plan.loop = loop;
+  return loop != nullptr;
 }
 
 bool shares_loads(Nest& nest, Operation& operation, SweepPlan& plan) {
@@ -197,6 +224,7 @@ constexpr std::array methods{
     Method{"a register-tiled contraction along the taps", takes_tile<ProductTile::dot>,
            run_product},
     Method{"a register-tiled stencil", takes_tile<ProductTile::stencil>, run_product},
+    Method{"taps are unrolled, and neighbours share their loads", shares_window, run_rows},
     Method{"taps are unrolled", unrolls, run_rows},
     Method{"taps a vector apart share their loads", shares_loads, run_rows},
     Method{"a table of taps", uses_rows<RowUse::direct>, run_rows},

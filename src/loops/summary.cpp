@@ -92,13 +92,21 @@ class SummaryWalk {
     });
   }
 
+  /// The taps of a block's first result, if they are one short, dense run.
+  std::optional<TapRun> only_run(const Addresses& first) const {
+    if (taps_.depth != 0 || run_.stride[1] != bytes_ || run_.extent < least_columns ||
+        run_.extent * bytes_ > std::ssize(buffer_))
+      return std::nullopt;
+    return TapRun{pointer_to(first[1]), run_.extent, static_cast<Index>(first[2]), run_.stride[2]};
+  }
+
+  Index column_pitch() const { return columns_.stride[1]; }
+
   /// Visits the taps of one result of a block.
   template <class Visit>
   void for_each_run(Addresses first, Index column, const Visit& visit) {
     first[1] = advance(first[1], column, columns_.stride[1]);
-    if (taps_.depth == 0 && run_.stride[1] == bytes_ && run_.extent * bytes_ <= std::ssize(buffer_))
-      return visit(
-          {pointer_to(first[1]), run_.extent, static_cast<Index>(first[2]), run_.stride[2]});
+    if (const std::optional<TapRun> run = only_run(first)) return visit(*run);
     for_each_point(taps_.active(), 3, first, [&](const Addresses& at) {
       for (Index done = 0, most = std::ssize(buffer_) / bytes_; done < run_.extent; done += most) {
         const Index length = std::min(most, run_.extent - done);
@@ -186,6 +194,10 @@ void summarize_with(const SummaryLoops<State>& loops, SummaryWalk& walk, const S
                     SummaryTarget target) {
   walk.for_each_block([&](const SummaryWalk::Addresses& at, Index count, Index stride) {
     if (!walk.has_panels()) {
+      if (const std::optional<TapRun> run = walk.only_run(at);
+          run && loops.finish_runs != nullptr && !target.is_partial && !target.accumulates)
+        return loops.finish_runs(summary, *run,
+                                 {count, walk.column_pitch(), pointer_to(at[0]), stride});
       for (Index i = 0; i != count; ++i) {
         State state;
         walk.for_each_run(at, i, [&](const TapRun& run) { loops.add_run(summary, run, state); });

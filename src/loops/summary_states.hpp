@@ -123,6 +123,14 @@ struct TapRun {
   Index place_step;
 };
 
+/// Runs that lie `pitch` bytes apart, and where their results go.
+struct RunSeries {
+  Index count;
+  Index pitch;
+  std::byte* out;
+  Index out_pitch;
+};
+
 /// The loops of one summary on one target.
 template <class State>
 struct SummaryLoops {
@@ -132,6 +140,8 @@ struct SummaryLoops {
   void (*finish_panel)(const Summary&, const TapPanel&, std::byte*);
   void (*add_run)(const Summary&, const TapRun&, State&);
   void (*roll_windows)(const Summary&, const WindowPanels&);
+  /// If it is set: for runs of at least a vector, each of which has all its result's taps.
+  void (*finish_runs)(const Summary&, const TapRun&, const RunSeries&) = nullptr;
 };
 
 }  // namespace pleat::detail

@@ -8,8 +8,9 @@ namespace pleat::detail {
 /// The stack space in which a sweep stages its operands. It is meant to stay in the first cache.
 inline constexpr Index staging_bytes = Index{32} << 10U;
 inline constexpr Index max_taps_at_once = 128;
-/// A fold across lanes keeps this many vectors of totals.
-inline constexpr Index total_vectors = 4;
+
+/// How many vectors of totals a fold across the lanes of a row keeps.
+constexpr Index total_vectors(Index length, Index lanes) { return length >= 32 * lanes ? 8 : 4; }
 
 /// What becomes of the rows of a tile.
 enum class RowUse : std::uint8_t {

@@ -143,7 +143,7 @@ class Sweeper {
       });
     } else if (plan_.use == RowUse::across_in_registers) {
       // The blocks of a row are the taps of one block.
-      const Index block = total_vectors * plan_.lanes;
+      const Index block = block_of_totals();
       Index* next = tap_offsets_.data();
       for (; taps_ != std::min(max_taps_at_once, row_length() / block); ++taps_) {
         for (std::size_t k = 0; k != slot_count_; ++k)
@@ -157,6 +157,7 @@ class Sweeper {
   }
 
   Index step_of(std::size_t array) const { return tile_[nest_.depth - 1].stride[array]; }
+  Index block_of_totals() const { return total_vectors(row_length(), plan_.lanes) * plan_.lanes; }
   Index term_pitch() const { return std::max(row_length(), plan_.lanes) * nest_.element_bytes[0]; }
 
   /// Loops over all that the kernel's rows and table of taps leave out.
@@ -254,9 +255,9 @@ class Sweeper {
   /// Folds the whole blocks of each row into one, maps the rest beside that, and folds across both.
   void fold_blocks(const Tile& tile, std::span<const Index> steps) const {
     constexpr Index rows_at_once = 8;
-    constexpr Index pitch = (2 * total_vectors + 1) * cache_line * 2;
+    constexpr Index pitch = (2 * total_vectors(max_index, 1) + 1) * cache_line * 2;
     alignas(cache_line) std::array<std::byte, rows_at_once * pitch> totals;
-    const Index block = total_vectors * plan_.lanes;
+    const Index block = block_of_totals();
     const Index rest = tile.length % block;
     const Index blocks = tile.length / block - (rest != 0 && rest < plan_.lanes ? 1 : 0);
     const Index folded = blocks == 0 ? 0 : block;

@@ -16,6 +16,8 @@ constexpr Index most_stepped_taps = 5;
 
 #define PLEAT_PER_TARGET_FILE "loops/unrolled_folds.inl"
 #include <pleat/kernel/each_target.inl>
+#define PLEAT_PER_TARGET_FILE "loops/window_folds.inl"
+#include <pleat/kernel/each_target.inl>
 #define PLEAT_PER_TARGET_FILE "loops/shared_load_fold.inl"
 #include <pleat/kernel/each_target.inl>
 
@@ -33,6 +35,17 @@ TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t le
   if (folding.type == element_type<std::uint8_t>) return bytes[level](folding.kind, form, taps);
   if (folding.type == element_type<float>) return floats[level](folding.kind, form, taps);
   return folding.type == element_type<double> ? doubles[level](folding.kind, form, taps) : nullptr;
+}
+
+TileLoop window_fold(Folding folding, WindowForm form, Index taps, std::size_t level) {
+  static constexpr std::array floats{baseline::find_window<float>, avx2::find_window<float>,
+                                     avx512::find_window<float>};
+  static constexpr std::array bytes{baseline::find_window<std::uint8_t>,
+                                    avx2::find_window<std::uint8_t>,
+                                    avx512::find_window<std::uint8_t>};
+  if (folding.type == element_type<float>) return floats[level](folding.kind, form, taps);
+  return folding.type == element_type<std::uint8_t> ? bytes[level](folding.kind, form, taps)
+                                                    : nullptr;
 }
 
 TileLoop shared_load_fold(ElementType type, std::size_t level) {

@@ -24,6 +24,22 @@ enum class RowForm : std::uint8_t {
 /// A loop that keeps all its taps in registers, or null if there is none for so many.
 TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t level);
 
+/// Where the taps of a window on one axis lie.
+enum class WindowForm : std::uint8_t {
+  /// Side by side, along the row.
+  along,
+  weighted_along,
+  /// In the rows that follow.
+  down
+};
+
+/// Windows are mostly of odd size, and a smaller one has little to share.
+constexpr bool is_window_size(Index taps) { return taps == 5 || taps == 7 || taps == 9; }
+
+/// A loop in which neighbouring results share their loads, for sums of `float`s and extremes of
+/// bytes. Null for other folds.
+TileLoop window_fold(Folding folding, WindowForm form, Index taps, std::size_t level);
+
 /// A row of `shared_load_fold` holds at least this many vectors.
 inline constexpr Index shared_load_vectors = 8;
 

@@ -17,18 +17,18 @@ template <class Operation>
 inline constexpr bool has_vector_code =
     requires { sizeof(simd::PLEAT_TARGET::VectorCode<Operation>); };
 
-/// Where the current row of each slot starts, and where the scalars are. With `Leading`, all
-/// operands but the first are uniform.
-template <std::size_t Count, bool Leading = false>
+/// Where the current row of each slot starts, and where the scalars are. `Uniform` has a bit for
+/// each slot whose row is one value.
+template <std::size_t Count, std::size_t Uniform = 0>
 struct Cursor {
   std::array<const std::byte*, Count> rows;
   const std::byte* scalars;
 };
 
-template <class D, std::size_t I, class T, std::size_t Count, bool Leading>
-HWY_INLINE Register<T, D> evaluate(D d, Read<T, I>, const Cursor<Count, Leading>& at,
+template <class D, std::size_t I, class T, std::size_t Count, std::size_t Uniform>
+HWY_INLINE Register<T, D> evaluate(D d, Read<T, I>, const Cursor<Count, Uniform>& at,
                                    Index column) {
-  if constexpr (Leading && I != 0) {
+  if constexpr (((Uniform >> I) & 1U) != 0) {
     return load_uniform<T>(d, at.rows[I]);
   } else {
     return load<T>(d, at.rows[I] + column * bytes_of<T>);

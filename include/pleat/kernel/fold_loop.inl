@@ -70,9 +70,13 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
   static constexpr Index lanes = lane_count<D>;
   using Rows = std::array<const std::byte*, count>;
 
-  /// Folds every tap into `Vectors` vectors, none of which starts after column `last`. With
-  /// `Leading`, the first operand alone is dense. Unrolled loops compile faster than packs.
-  template <bool Leading, Index Vectors>
+  /// Stands for a mix of dense and uniform operands that only the run time knows.
+  static constexpr std::size_t any_mix = (std::size_t{1} << count) - 1;
+  static constexpr Index long_block = 8;
+
+  /// Folds every tap into `Vectors` vectors, none of which starts after column `last`. `Uniform`
+  /// has a bit for each operand that is. Unrolled loops compile faster than packs.
+  template <std::size_t Uniform, Index Vectors>
   static HWY_INLINE void fold_block(const Tile& tile, const std::byte* scalars, const Rows& starts,
                                     std::byte* out, Index last) {
     [[maybe_unused]] const bool dense[]{tile.slots[Ks].spread == Spread::dense...};
@@ -87,13 +91,15 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
     const Index* const end = offsets + tile.taps * Index{count};
     do {
       const Rows rows{(starts[Ks] + offsets[Ks])...};
-      if (tile.prefetch) {
-        (prefetch_lines<(Leading && Ks != 0 ? 0 : Vectors * lanes * sizeof(SlotType<Ks, Term>))>(
-             rows[Ks], tile.slots[Ks].ahead),
+      if (HWY_UNLIKELY(tile.prefetch)) {
+        (prefetch_lines<(Uniform != any_mix && ((Uniform >> Ks) & 1U) != 0
+                             ? 0
+                             : Vectors * lanes * sizeof(SlotType<Ks, Term>))>(rows[Ks],
+                                                                              tile.slots[Ks].ahead),
          ...);
       }
-      if constexpr (Leading) {
-        const Cursor<count, true> at{rows, scalars};
+      if constexpr (Uniform != any_mix) {
+        const Cursor<count, Uniform> at{rows, scalars};
 #pragma GCC unroll 8
         for (Index u = 0; u != Vectors; ++u)
           totals[u] = fold_in(Fn{}, D(), totals[u], Term{}, at, u * lanes);
@@ -116,13 +122,30 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
     for (Index u = 0; u != Vectors; ++u) store<T>(D(), totals[u], out + columns[u] * bytes_of<T>);
   }
 
+  /// Folds a long block, if the mix `uniform` has a loop of its own. Of many operands, that is only
+  /// the mix in which the first alone is dense.
+  template <std::size_t Uniform = any_mix - 1>
+  static HWY_INLINE bool fold_long_block(std::size_t uniform, const Tile& tile,
+                                         const std::byte* scalars, const Rows& starts,
+                                         std::byte* out) {
+    if (uniform == Uniform) {
+      fold_block<Uniform, long_block>(tile, scalars, starts, out, (long_block - 1) * lanes);
+      return true;
+    }
+    if constexpr (Uniform != 0 && count <= 3) {
+      return fold_long_block<Uniform - 1>(uniform, tile, scalars, starts, out);
+    } else {
+      return false;
+    }
+  }
+
   static void run(const Tile& shared_tile) {
     const Tile tile = shared_tile;
     const auto scalars = scalars_of<Term::scalar_end>(tile);
     const Slot* const in = tile.slots;
     const std::array<Index, count> steps{
         (in[Ks].spread == Spread::dense ? bytes_of<SlotType<Ks, Term>> : 0)...};
-    [[maybe_unused]] const bool leads = (((steps[Ks] != 0) == (Ks == 0)) && ...);
+    [[maybe_unused]] const std::size_t uniform = ((std::size_t{steps[Ks] == 0} << Ks) | ...);
     for (Index row = 0; row != tile.rows; ++row) {
       for (Index first = 0; first != tile.length;) {
         const Rows starts{(in[Ks].data + row * in[Ks].row_stride + first * steps[Ks])...};
@@ -130,14 +153,14 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
         // No block leaves less than a vector, so no two overlap.
         const Index left = tile.length - first;
         if constexpr (lanes == 1) {
-          fold_block<false, 1>(tile, scalars.data(), starts, out, 0);
+          fold_block<any_mix, 1>(tile, scalars.data(), starts, out, 0);
           ++first;
-        } else if (leads && (left == 8 * lanes || left >= 9 * lanes)) {
-          fold_block<true, 8>(tile, scalars.data(), starts, out, 7 * lanes);
-          first += 8 * lanes;
+        } else if ((left == long_block * lanes || left >= (long_block + 1) * lanes) &&
+                   fold_long_block(uniform, tile, scalars.data(), starts, out)) {
+          first += long_block * lanes;
         } else {
           const Index last = left <= 4 * lanes ? left - lanes : (left < 5 * lanes ? 2 : 3) * lanes;
-          fold_block<false, 4>(tile, scalars.data(), starts, out, last);
+          fold_block<any_mix, 4>(tile, scalars.data(), starts, out, last);
           first += last + lanes;
         }
       }
