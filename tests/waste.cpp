@@ -118,6 +118,69 @@ BOOST_AUTO_TEST_CASE(summaries_of_long_windows_cost_little_and_keep_outliers_to_
   }
 }
 
+BOOST_AUTO_TEST_CASE(places_in_many_short_rows) {
+  on_every_target([] {
+    Random random(8);
+    for (Index length = 1; length < 200; length += random.between(1, 9)) {
+      Tensor x = random.integers(Shape<2>{random.between(1, 21), length});
+      for (float& value : x) value = random.one_in(150) ? not_a_number : value;
+      const Tensor negated = -x;
+      const Tensor greatest = x.argmax(1);
+      const Tensor least = x.argmin(1);
+      for (Index row = 0; row != x.size(0); ++row) {
+        BOOST_TEST(greatest(row) == place_of_greatest(&x(row, 0), length));
+        BOOST_TEST(least(row) == place_of_greatest(&negated(row, 0), length));
+      }
+    }
+  });
+}
+
+BOOST_AUTO_TEST_CASE(folds_of_one_term_share_its_tiles) {
+  Random random(9);
+  Counter count;
+  for (const Shape<2> sizes : {Shape<2>{3, 5}, {40, 7001}, {4096, 90}, {700, 900}}) {
+    const Tensor x = random.reals(sizes);
+    const Tensor v = random.reals(sizes);
+    const Tensor stored = exp(x);
+    const Matrix w = exp(count(x));
+    for (const Index dim : {0, 1}) {
+      const auto mean = [&](const Matrix& weights) {
+        return (weights * v).sum(dim) / weights.sum(dim) + weights.amax(dim);
+      };
+      const Tensor fused = mean(w);
+      // Only the last vector of a row may be computed twice.
+      BOOST_TEST(count.each_of(x.numel()) <= (x.numel() < 100 ? 2 : 1.1));
+      BOOST_TEST(agree(fused, mean(stored), 1e-5));
+      const pl::Explanation plan = pl::explain(mean(w));
+      BOOST_TEST(plan.passes == 1);
+      const bool is_shared = plan.text.find("3 folds share each tile") != std::string::npos;
+      BOOST_TEST(is_shared == (x.size(dim) <= 4096), plan.text);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_group_holds_short_last_axes_as_planes) {
+  const auto has_planes = [](const auto& e) {
+    return pl::explain(e).text.find("in planes") != std::string::npos;
+  };
+  const auto unit = [](const Matrix& v) { return v * rsqrt(square(v).sum(1, keepdim) + 1); };
+  const auto turned = [](const Matrix& v) { return roll(v, 1, 1) * roll(v, -1, 1) + v; };
+  const auto blurred = [](const Matrix& v) -> Matrix { return v.unfold(0, 5, 1).sum(-1); };
+  on_every_target([&] {
+    Random random(10);
+    for (const Index channels : {2, 3, 4, 7}) {
+      for (const Index points : {16, 301, 100'003}) {
+        const Tensor x = random.reals(Shape<2>{points, channels});
+        const Matrix fused = unit(blurred(turned(unit(x))));
+        const Tensor steps = unit(pl::eval(blurred(pl::eval(turned(pl::eval(unit(x)))))));
+        BOOST_TEST(agree(fused, steps, 1e-5));
+        BOOST_TEST(has_planes(fused));
+        BOOST_TEST(!has_planes(blurred(blurred(x) * 2)));
+      }
+    }
+  });
+}
+
 BOOST_AUTO_TEST_CASE(narrow_lanes_wrap_as_scalars_do) {
   on_every_target([] {
     check_narrow_lanes<std::uint8_t>();

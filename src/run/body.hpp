@@ -63,6 +63,12 @@ struct Feed {
   Index volume(const Axes& tile, std::size_t loops) const;
 };
 
+/// One of several folds that run on the same tiles.
+struct Sibling {
+  Operation operation;
+  std::span<const Link> links;
+};
+
 struct Body {
   Operation operation;
   Index element_bytes = 0;
@@ -77,6 +83,9 @@ struct Body {
   Index largest_read = 0;
   /// The body only renames the axes of one stage, which can write the destination itself.
   bool forwards = false;
+  /// If there are any, they run instead of `operation`, and their results lie this far apart.
+  std::span<const Sibling> siblings = {};
+  Index sibling_stride = 0;
 
   Extents output_sizes() const { return loops.extents().first(outputs); }
   bool contracts() const { return operation.work == Work::contraction; }

@@ -114,6 +114,18 @@ struct Placement {
     return placement;
   }
 
+  /// Like `in_rows`, but the axes after `vector_axis` are the outermost.
+  static Placement in_planes(Address data, Region region, Index element_bytes,
+                             std::size_t vector_axis) {
+    const auto extents = std::span(region.extent).first(region.rank);
+    const auto moved = static_cast<Index>(region.rank - 1 - vector_axis);
+    std::ranges::rotate(extents, extents.end() - moved);
+    Placement placement = in_rows(data, region, element_bytes);
+    const auto strides = std::span(placement.stride).first(region.rank);
+    std::ranges::rotate(strides, strides.begin() + moved);
+    return placement;
+  }
+
   static constexpr Index row_slack(Index bytes) { return bytes / 16; }
 
   /// The placement of `part`, given that this is the placement of `region`.

@@ -56,7 +56,10 @@ Index shared_bytes(const Body& body) {
 }
 
 Index workspace_bytes(const Body& body) {
-  if (!body.contracts()) return 0;
+  const auto contracts = [](const Sibling& fold) {
+    return fold.operation.work == Work::contraction;
+  };
+  if (!body.contracts() && std::ranges::none_of(body.siblings, contracts)) return 0;
   Index largest = 1;
   for (const Link& link : body.links) {
     Index count = 1;
@@ -93,7 +96,7 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
     if (!worker.in_memory(*feed.stage) && !worker.find(*feed.stage, feed.footprint(loops)))
       buffered[count++] = &feed;
   }
-  const bool is_long = body.taps() > long_fold;
+  const bool is_long = is_long_fold(body);
   if (count == 0 && !is_long) return loops.extent;
 
   const auto fits = [&](const Axes& tile) {
@@ -247,7 +250,13 @@ class BodyRun {
       const Placement found = worker.fetch(*feed.stage, needed, leases[i]);
       reads[i] = {found.of(Region{needed.rank}, needed).data, found.stride, found.is_cold};
     }
-    sweep(worker, loops, to, reads, accumulate);
+    if (body_.siblings.empty())
+      return sweep(worker, body_.operation, body_.links, loops, to, reads, accumulate);
+    Placement next = to;
+    for (const Sibling& fold : body_.siblings) {
+      sweep(worker, fold.operation, fold.links, loops, next, reads, accumulate);
+      next.data = advance(next.data, 1, body_.sibling_stride);
+    }
   }
 
   [[gnu::noinline]] void run_step(Worker& worker, const Region& loops, const Placement& to,
@@ -264,15 +273,16 @@ class BodyRun {
   }
 
   /// Not inlined, so that its large frame is not part of the recursion through the stages.
-  [[gnu::noinline]] void sweep(Worker& worker, const Region& loops, const Placement& to,
-                               const Reads& reads, bool accumulate) const {
-    Operation operation = body_.operation;
+  [[gnu::noinline]] void sweep(Worker& worker, const Operation& own, std::span<const Link> links,
+                               const Region& loops, const Placement& to, const Reads& reads,
+                               bool accumulate) const {
+    Operation operation = own;
     Nest nest;
-    nest.arrays = body_.links.size() + 1;
+    nest.arrays = links.size() + 1;
     nest.data[0] = to.data;
     nest.element_bytes[0] = is_partial_ ? body_.carried_bytes() : body_.element_bytes;
     for (std::size_t k = 1; k != nest.arrays; ++k) {
-      const Link& link = body_.links[k - 1];
+      const Link& link = links[k - 1];
       Form address =
           link.stage == nullptr ? link.forms[0] : Form{static_cast<Index>(reads[link.feed].origin)};
       for (std::size_t axis = 0; link.stage != nullptr && axis != link.forms.size(); ++axis) {
@@ -331,6 +341,8 @@ Index body_scratch_bytes(const Body& body, Index capacity) {
   return workspace_bytes(body) + shared_bytes(body) +
          (partial_levels(body) + (carries_states(body) ? 1 : 0)) * partial_bytes(body, capacity);
 }
+
+bool is_long_fold(const Body& body) { return partial_levels(body) != 0; }
 
 bool shares_fold(const Body& body, const Region& loops) {
   return partial_levels(body) != 0 && loops.volume() >= least_shared_work &&

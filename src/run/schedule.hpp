@@ -65,6 +65,21 @@ struct LineBuffer {
   bool slides = false;
 };
 
+/// The long axis before the stage's last ones, if those are too short for vectors.
+inline std::optional<std::size_t> axis_before_short_ones(const Stage& stage) {
+  constexpr Index least_long = 16;
+  constexpr Index most_short = 7;
+  constexpr Index most_planes = 49;
+  Index planes = 1;
+  for (std::size_t axis = stage.sizes.size(); axis-- != 0 && planes <= most_planes;) {
+    const Index size = stage.sizes[axis];
+    if (size > most_short)
+      return size >= least_long && planes > 1 ? std::optional(axis) : std::nullopt;
+    planes *= size;
+  }
+  return std::nullopt;
+}
+
 /// Writes one stored stage, its head. Threads take its tasks, which do not depend on their number.
 struct Pass {
   /// The stages that it computes, from the head back.
@@ -77,6 +92,8 @@ struct Pass {
   Axes step = {};
   /// The boxes of its members may wrap around.
   bool wraps = false;
+  /// Its buffers hold short last axes as planes.
+  bool has_planes = false;
   int threads = 1;
   /// A thread's scratch holds the line buffers, and then a stack for the pulled stages.
   Index buffer_bytes = 0;
@@ -87,6 +104,14 @@ struct Pass {
 
   const Entry& head() const { return *members[0].entry; }
   Tiles tasks() const { return {head().footprint, task}; }
+
+  /// Lays out a line buffer or a tile for `box` of a stage.
+  Placement place_buffer(Address data, const Stage& stage, const Region& box) const {
+    const std::optional<std::size_t> axis =
+        has_planes ? axis_before_short_ones(stage) : std::nullopt;
+    return axis ? Placement::in_planes(data, box, stage.element_bytes, *axis)
+                : Placement::in_rows(data, box, stage.element_bytes);
+  }
 
   bool is_one_step() const { return step == domain.extent; }
 

@@ -218,7 +218,7 @@ Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) 
   }
   if (tile->region.empty() || !tile->region.contains(region)) {
     tile->region = region;
-    tile->placement = Placement::in_rows(tile->placement.data, region, stage.element_bytes);
+    tile->placement = pass_->place_buffer(tile->placement.data, stage, region);
     compute(found, region, tile->placement);
   }
   ++tile->readers;

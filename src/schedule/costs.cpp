@@ -65,6 +65,8 @@ double time_without_call(const Stage& stage, const Region& box) {
 
 double overhead_of(const Stage& stage) {
   if (stage.body == nullptr) return call_time;
+  if (const auto folds = static_cast<double>(stage.body->siblings.size()); folds != 0)
+    return folds * call_time;
   // A merge makes a call for each of its borders and rounds.
   if (!stage.is_nest) return 12 * call_time;
   // A contraction of a few taps is an unrolled fold, which has no register tile to set up.
@@ -93,7 +95,9 @@ double time_of_round_trip(double bytes, double working_set) {
   return (working_set <= 16 * mebibyte ? 0.05 : working_set <= 64 * mebibyte ? 0.1 : 0.25) * bytes;
 }
 
-double time_to_move(double bytes) { return call_time / 4 + 0.025 * bytes; }
+double time_to_move(double bytes) {
+  return call_time / 4 + (2 * bytes <= cache_budget() ? 0.025 : 0.06) * bytes;
+}
 
 double time_to_store(const Entry& entry, double memory_read) {
   const double bytes = bytes_in(entry.footprint, *entry.stage);

@@ -5,6 +5,7 @@
 #include "run/bounds.hpp"
 #include "schedule/costs.hpp"
 #include "schedule/order.hpp"
+#include "schedule/vector_axis.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -151,6 +152,17 @@ bool Group::keep_whole() {
   });
   return kept != 0 && largest <= cache_budget() / 2 &&
          time < std::max(least_parallel_time, kept * least_parallel_time / 3);
+}
+
+bool Group::may_repay_search() const {
+  constexpr double least_estimates = 3;
+  double at_stake = 0;
+  for (const Candidate& candidate : std::span(candidates_).subspan(1)) {
+    if (!candidate.is_barred) at_stake += reuse_[candidate.entry->place].time_lost;
+  }
+  const std::size_t probes = has_borders_ ? probe_count : first;
+  const std::size_t boxes = edges_.size() * (wraps_ ? 2 * probes : probes) + 2 * candidates_.size();
+  return at_stake > least_estimates * time_a_box * static_cast<double>(boxes);
 }
 
 bool Group::may_keep(std::size_t number) const {
@@ -327,6 +339,7 @@ void Group::write_members(Pass& pass) const {
     }
     added.edges = edges.first(count);
   }
+  pass.has_planes = wants_planes(pass.members);
 }
 
 void Group::assign_roles() const {

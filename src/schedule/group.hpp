@@ -59,7 +59,9 @@ class Group {
     last_.reset();
   }
   /// What the estimates have cost, by the count of their boxes.
-  double time_spent() const { return 80 * effort_; }
+  double time_spent() const { return time_a_box * effort_; }
+  /// Whether keeping every candidate would save more time than the first few estimates take.
+  bool may_repay_search() const;
 
   /// The members and buffers of the last choice.
   void write_members(Pass& pass) const;
@@ -67,6 +69,8 @@ class Group {
   void assign_roles() const;
 
  private:
+  static constexpr double time_a_box = 80;
+
   /// A typical step, the one after it, and the first and the last, where borders wrap around.
   enum Probe : std::uint8_t { typical, next, first, last, probe_count };
 

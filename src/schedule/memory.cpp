@@ -61,9 +61,12 @@ std::span<Region> largest_boxes(Pipeline& pipeline, const Pass& pass) {
   return is_done ? rooms : std::span<Region>();
 }
 
-void lay_out_rows(LineBuffer& buffer, const Region& room, Index element_bytes) {
-  buffer.placement = Placement::in_rows(0, room, element_bytes);
-  const Index bytes = room.rank == 0 ? element_bytes : room.extent[0] * buffer.placement.stride[0];
+void lay_out_buffer(const Pass& pass, LineBuffer& buffer, const Region& room) {
+  const Stage& stage = *pass.members[buffer.member].entry->stage;
+  buffer.placement = pass.place_buffer(0, stage, room);
+  Index bytes = stage.element_bytes;
+  for (std::size_t axis = 0; axis != room.rank; ++axis)
+    bytes = std::max(bytes, room.extent[axis] * buffer.placement.stride[axis]);
   buffer.bytes = round_up(std::max<Index>(bytes, 1), cache_line);
 }
 
@@ -106,7 +109,7 @@ const Entry* lay_out_buffers(Pipeline& pipeline, Pass& pass) {
   const auto ends = pipeline.array<Index>(count + 1);
   for (std::size_t i = 0; i != count; ++i) {
     LineBuffer& buffer = pass.buffers[i];
-    lay_out_rows(buffer, room_of(i), entry_of(i)->stage->element_bytes);
+    lay_out_buffer(pass, buffer, room_of(i));
     block_of[i] = blocks.take(
         static_cast<double>(buffer.bytes),
         buffer.slides ? Blocks::forever : Blocks::Life{last[buffer.member], buffer.member});

@@ -68,6 +68,7 @@ class PassPlanner {
   }
 
   std::optional<Grid> find_grid(const Stage& head, AxisSet fixed, Pass& pass) {
+    if (!group_.may_repay_search()) return std::nullopt;
     // The passes of a long chain of steps are alike, so the last grid may serve again.
     if (credit_ < 0)
       return precedent_ ? choose_grid(group_, head, fixed, pass, &*precedent_) : std::nullopt;
@@ -98,9 +99,13 @@ class PassPlanner {
   }
 
   void cut_tasks(const Entry& head, const Axes& strides, AxisSet fixed, Pass& pass) const {
-    const double operations = reuse_[head.place].operations;
-    const double results = std::max({least_parallel_work / operations,
-                                     std::min(ample_results, most_work_a_task / operations), 1.0});
+    const double operations = std::max(reuse_[head.place].operations, 1.0);
+    // Narrow lanes take less time.
+    const double narrowness =
+        4 / std::clamp(static_cast<double>(head.stage->element_bytes), 1.0, 4.0);
+    const double results =
+        std::max({least_parallel_work / operations,
+                  std::min(narrowness * ample_results, most_work_a_task / operations), 1.0});
     const Axes task = choose_tile({head.footprint.extents(), head.footprint.rank, head.stage->grain,
                                    strides, static_cast<Index>(results)});
     for (std::size_t axis = 0; axis != head.footprint.rank; ++axis) {

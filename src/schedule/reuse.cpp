@@ -105,10 +105,12 @@ void judge(const Entry& entry, Reuse& reuse, const Reading& reading) {
   const double to_store = time_to_store(entry, reuse.memory_read);
   const double to_repeat = reuse.time * static_cast<double>(entry.footprint.volume()) *
                            (std::max(reading.shares - 1, 0.0) + reading.repeats);
+  // Repeats too small to matter are better than a temporary, unless they deepen the readers' trees.
+  const double negligible = reading.depth <= deepest_tree / 3 ? 0.03 * reading.time_of_readers : 0;
   // Light stages must not feed one another, or the repeats would multiply.
   reuse.is_light = !reading.is_costly && reading.depth <= deepest_light_tree &&
                    !(reading.has_arithmetic ? reading.reads_reused : reading.reads_light) &&
-                   to_repeat < std::max(to_store, 0.03 * reading.time_of_readers);
+                   to_repeat < std::max(to_store, negligible);
   reuse.time_lost = reuse.is_light ? to_repeat : to_store;
 }
 
@@ -135,7 +137,7 @@ std::span<Reuse> find_reuse(Pipeline& pipeline, const Schedule& schedule) {
     const Stage& stage = *entry->stage;
     Reuse& reuse = found[entry->place];
     Reading& reading = readings[entry->place];
-    reuse.operations = stage.cost;
+    reuse.operations = stage.body != nullptr && stage.body->forwards ? 0 : stage.cost;
     if (stage.costly && stage.body != nullptr && !stage.body->contracts())
       reuse.memory_read = static_cast<double>(stage.body->largest_read);
     reading.is_costly = stage.costly;

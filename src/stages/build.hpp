@@ -20,6 +20,8 @@ struct Call {
   Index element_bytes;
   /// A bit for each seam whose value stands in the place of each of its operands.
   std::uint32_t given_seams = 0;
+  /// A bit for each operand that nothing else reads.
+  std::uint32_t sole_operands = 0;
 };
 
 const Source& add_map(Pipeline& pipeline, const Call& call);

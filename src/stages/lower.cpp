@@ -70,15 +70,18 @@ const Source& Lowering::only_result(const FormulaRef& value, Extents sizes) {
     need(*operand.node);
   }
   lower_all();
-  const auto operands = pipeline_.array<const Source*>(value.operands.size());
-  for (std::size_t k = 0; k != operands.size(); ++k) {
+  Call call{kernel, value.scalars, pipeline_.array<const Source*>(value.operands.size()), sizes,
+            value.arithmetic->type.bytes};
+  for (std::size_t k = 0; k != call.operands.size(); ++k) {
     const OperandRef& operand = value.operands[k];
-    operands[k] = &add_broadcast(
+    if (operand.node != nullptr && sole_value_under(*operand.node) != nullptr)
+      call.sole_operands |= 1U << k;
+    call.operands[k] = &add_broadcast(
         pipeline_,
         operand.node == nullptr ? pipeline_.memory(operand.memory) : source_of(*operand.node),
         sizes);
   }
-  return add_map(pipeline_, {kernel, value.scalars, operands, sizes, value.arithmetic->type.bytes});
+  return add_map(pipeline_, call);
 }
 
 void Lowering::lower_all() {
@@ -122,8 +125,10 @@ const Node* Lowering::kernel_under(const Node& fold) {
 Call Lowering::call_of(const Subterm& term, Extents sizes, std::size_t holders) {
   Call call{term.kernel, term.scalars, pipeline_.array<const Source*>(term.inputs.size()), sizes,
             term.kernel->result_bytes};
-  for (std::size_t k = 0; k != call.operands.size(); ++k)
+  for (std::size_t k = 0; k != call.operands.size(); ++k) {
     call.operands[k] = &add_broadcast(pipeline_, source_of(term.inputs[k]), sizes);
+    if (sole_value_under(term.inputs[k]) != nullptr) call.sole_operands |= 1U << k;
+  }
   for (std::size_t number = term.kernel->seams.size(); number-- != 0;) {
     const Seam& seam = term.kernel->seams[number];
     SharedTerms::Use* const shared = terms_.find(term.part(seam));

@@ -3,6 +3,7 @@
 #include "run/run_body.hpp"
 #include "stages/build.hpp"
 #include "stages/repeats.hpp"
+#include "stages/siblings.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -120,7 +121,8 @@ const Source& add_map(Pipeline& pipeline, const Call& call) {
   if (volume(call.sizes) == 0) return pipeline.empty(call.element_bytes, call.sizes);
   if (call.kernel == nullptr) return *call.operands[0];
   if (is_costly(*call.kernel)) return add_compact_map(pipeline, call);
-  const Body body = resolve(pipeline, call, nullptr, 0).body;
+  Body body = resolve(pipeline, call, nullptr, 0).body;
+  join_siblings(pipeline, body, call.sole_operands);
   return pipeline.source(map_stage(pipeline, body, call.given_seams), call.sizes);
 }
 
@@ -129,6 +131,7 @@ const Source& add_compact_map(Pipeline& pipeline, const Call& call) {
   Body body = resolve(pipeline, call, nullptr, 0).body;
   const Region loops = body.loops;
   const std::span<const Coordinate> repeats = compact(pipeline, body);
+  join_siblings(pipeline, body, call.sole_operands);
   const Stage& stage = map_stage(pipeline, body, call.given_seams);
   const Source& all =
       add_move(pipeline, pipeline.source(stage, stage.sizes), {loops.extents(), repeats});
