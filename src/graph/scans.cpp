@@ -20,7 +20,7 @@ template <class T>
 Handle weighted_windows(std::span<const double> b, const Handle& input, std::size_t axis) {
   const char* const name = name_of(Scan::filter);
   const Index length = input->sizes[axis];
-  const Index count = std::min(std::ssize(b), length);
+  const Index count = std::min<Index>(std::ssize(b), length);
   const auto reversed = std::make_shared<std::vector<T>>(b.rend() - count, b.rend());
   const Owner owner = reversed;
   const Index stride = 1;

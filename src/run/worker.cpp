@@ -236,7 +236,7 @@ void Worker::for_each(const Region& region, const Tiles& tiles,
 void Worker::run_tasks(std::span<Worker> crew, Index count,
                        FunctionRef<void(Worker&, Index)> task) {
   const auto run = [&](std::size_t thread, Index index) { task(crew[thread], index); };
-  const auto threads = static_cast<int>(std::min(std::ssize(crew), count));
+  const auto threads = static_cast<int>(std::min<Index>(std::ssize(crew), count));
   Tape* const tape = crew[0].tape_;
   if (tape == nullptr) return parallel_for(threads, crew[0].describing() ? 1 : count, run);
   tape->barrier();

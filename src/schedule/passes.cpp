@@ -18,6 +18,7 @@ constexpr double most_work_a_task = 1 << 23;
 /// Below this many results, planning a tile takes as long as computing it.
 constexpr double ample_results = 65536;
 constexpr double share_for_searches = 0.02;
+constexpr int most_new_searches = 2;
 
 class PassPlanner {
  public:
@@ -72,8 +73,9 @@ class PassPlanner {
     // The passes of a long chain of steps are alike, so the last grid may serve again.
     if (credit_ < 0)
       return precedent_ ? choose_grid(group_, head, fixed, pass, &*precedent_) : std::nullopt;
+    const double spent_before = group_.time_spent();
     const std::optional<Grid> grid = choose_grid(group_, head, fixed, pass);
-    credit_ -= group_.time_spent();
+    credit_ -= group_.time_spent() - spent_before;
     if (!grid) return grid;
     credit_ += group_.estimate(*grid, true).net_gain() / 4;
     precedent_ = {*grid, pass.domain, head.sizes.size()};
@@ -85,14 +87,20 @@ class PassPlanner {
       group_.write_members(pass);
       if (lay_out_buffers(pipeline_, pass) == nullptr) return true;
     }
-    const std::optional<Grid> grid = find_grid(head, fixed, pass);
+    const Axes limit = pass.task;
+    std::optional<Grid> grid = find_grid(head, fixed, pass);
     // The estimates look at a few steps. Any other may need more, as at the seam of a roll.
-    while (grid && group_.estimate(*grid, true).kept != 0) {
+    for (int barred = 0; grid && group_.estimate(*grid, true).kept != 0;) {
       group_.write_members(pass);
       const Entry* const too_large = lay_out_buffers(pipeline_, pass);
       if (too_large == nullptr) return true;
       group_.bar(*too_large);
+      // Cuts that were made for that stage would only slow the others.
+      if (++barred > most_new_searches || credit_ < 0) continue;
+      pass.task = limit;
+      grid = find_grid(head, fixed, pass);
     }
+    pass.task = limit;
     pass.step = pass.domain.extent;
     pass.buffer_bytes = 0;
     return false;

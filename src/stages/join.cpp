@@ -19,6 +19,7 @@ class JoinStage final : public Stage {
         if (!is_thin(part, parts.size())) grain.want(a, part.grain.extent[a]);
       }
       grain.whole |= part.grain.whole;
+      if (part.sizes[axis] > parts[main_].stage->sizes[axis]) main_ = i;
     }
     may_wrap = is_steady = true;
     set_inputs(parts);
@@ -27,12 +28,23 @@ class JoinStage final : public Stage {
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     if (worker.describing()) return describe(worker, region, to);
     worker.confine(region, axis_, starts_);
+    const Region main = footprint(main_, region);
+    if (!main.empty()) worker.fill(*inputs[main_].stage, main, placement_of(main_, region, to));
     for (std::size_t i = part_at(region.origin[axis_]); starts_[i] < region.end(axis_); ++i) {
+      if (i == main_) continue;
+      const Stage& part = *inputs[i].stage;
       const Region piece = footprint(i, region);
-      Placement at = to;
-      at.data = advance(to.data, starts_[i] + piece.origin[axis_] - region.origin[axis_],
-                        to.stride[axis_]);
-      worker.fill(*inputs[i].stage, piece, at);
+      const Placement at = placement_of(i, region, to);
+      if (to.stream || main.empty() || !repeats_main_part(part) ||
+          !main.contains(part.footprint(0, piece))) {
+        worker.fill(part, piece, at);
+        continue;
+      }
+      const Form& form = part.body->feeds[0].forms[axis_];
+      Placement from = placement_of(main_, region, to);
+      from.data = advance(from.data, form.at(piece) - main.origin[axis_], to.stride[axis_]);
+      from.stride[axis_] *= form.step[axis_];
+      worker.copy(piece, at, from, element_bytes);
     }
   }
 
@@ -60,6 +72,27 @@ class JoinStage final : public Stage {
   std::size_t part_at(Index position) const {
     return static_cast<std::size_t>(std::ranges::upper_bound(starts_, position) - starts_.begin()) -
            1;
+  }
+
+  /// Places the piece of a part that lies in `region`.
+  Placement placement_of(std::size_t part, const Region& region, Placement to) const {
+    const Index before = std::max<Index>(starts_[part] - region.origin[axis_], 0);
+    to.data = advance(to.data, before, to.stride[axis_]);
+    return to;
+  }
+
+  /// Such a part, as a reflected border, can be copied from what the main one has just written.
+  bool repeats_main_part(const Stage& part) const {
+    if (!part.is_nest || part.body->operation.work != Work::copy || part.inputs.empty() ||
+        part.inputs[0].stage->identity != inputs[main_].stage->identity)
+      return false;
+    for (std::size_t axis = 0; axis != sizes.size(); ++axis) {
+      const Form& form = part.body->feeds[0].forms[axis];
+      Form expected = axis == axis_ ? Form{form.origin} : Form{};
+      expected.step[axis] = axis == axis_ ? form.step[axis] : sizes[axis] == 1 ? 0 : 1;
+      if (form != expected) return false;
+    }
+    return true;
   }
 
   /// Such a part, as a border, should not shape the tiles of the rest.
@@ -91,6 +124,8 @@ class JoinStage final : public Stage {
 
   std::size_t axis_;
   std::span<Index> starts_;
+  /// The longest part.
+  std::size_t main_ = 0;
 };
 
 }  // namespace
