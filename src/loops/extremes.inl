@@ -155,7 +155,7 @@ struct ExtremeLoops {
         return ExtremeLoops<Key, hn::CappedTag<Key, 1>>::roll_windows(summary, panels);
     }
     const V flips = flips_of(summary);
-    const Index pitch = panels.lines * bytes;
+    const Index pitch = panels.pitch;
     const Index middle_row = panels.head_rows;
     std::byte* const suffixes = pointer_to(panels.scratch);
     for (Index next = 0; next < panels.lines; next += lanes) {

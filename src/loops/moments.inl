@@ -67,19 +67,34 @@ struct MomentLoops {
         hn::IfThenElse(is_small(sums), number(D(), MomentRange::up), number(D(), 1)));
   }
 
-  static HWY_INLINE V scaled_result(const Summary& summary, Index count, const Centred& sums) {
-    const V offset = hn::Mul(sums.plain, number(D(), 1 / static_cast<double>(count)));
-    if (summary.statistic == Statistic::mean) return hn::Add(sums.shift, offset);
-    const V squares = compute(fn::Relu{}, D(), hn::NegMulAdd(sums.plain, offset, sums.squares));
-    const V variance = centres_first ? hn::Div(squares, number(D(), summary.freedom))
-                                     : hn::Mul(squares, number(D(), 1 / summary.freedom));
-    return summary.statistic == Statistic::deviation ? hn::Sqrt(variance) : variance;
-  }
+  /// Turns sums into results. Its divisions are made once, as they would hold up the roots.
+  struct Finisher {
+    HWY_INLINE Finisher(const Summary& summary, Index count)
+        : statistic(summary.statistic),
+          per_value(number(D(), 1 / static_cast<double>(count))),
+          freedom(number(D(), centres_first ? summary.freedom : 1 / summary.freedom)) {}
 
-  static HWY_INLINE V unscaled_result(const Summary& summary, Index count, const Centred& sums) {
-    const V result = hn::Div(scaled_result(summary, count, sums), sums.scale);
-    return summary.statistic == Statistic::variance ? hn::Div(result, sums.scale) : result;
-  }
+    HWY_INLINE V variance(const Centred& sums) const {
+      const V offset = hn::Mul(sums.plain, per_value);
+      const V squares = compute(fn::Relu{}, D(), hn::NegMulAdd(sums.plain, offset, sums.squares));
+      return centres_first ? hn::Div(squares, freedom) : hn::Mul(squares, freedom);
+    }
+
+    HWY_INLINE V scaled(const Centred& sums) const {
+      if (statistic == Statistic::mean) return hn::Add(sums.shift, hn::Mul(sums.plain, per_value));
+      return statistic == Statistic::deviation ? hn::Sqrt(variance(sums)) : variance(sums);
+    }
+
+    HWY_INLINE V unscaled(const Centred& sums) const {
+      const V result = hn::Div(scaled(sums), sums.scale);
+      return statistic == Statistic::variance ? hn::Div(result, sums.scale) : result;
+    }
+
+    Statistic statistic;
+    V per_value;
+    /// For `float`s, its reciprocal.
+    V freedom;
+  };
 
   static HWY_INLINE void write(V result, std::byte* to) {
     store<T>(D(), to_floats(Tag<T, D>(), result), to);
@@ -124,15 +139,14 @@ struct MomentLoops {
     }
   }
 
-  static void finish_panel(const Summary& shared, const TapPanel& shared_panel, std::byte* out) {
-    const Summary summary = shared;
+  static void finish_panel(const Summary& summary, const TapPanel& shared_panel, std::byte* out) {
     const TapPanel panel = shared_panel;
+    const Finisher finish(summary, panel.taps);
     for (Index next = 0; next < panel.columns; next += lanes) {
       const Index column = std::min(next, panel.columns - lanes);
       const Centred sums = centre_column(panel, column, Unscaled{});
-      write(is_in_range(sums) ? scaled_result(summary, panel.taps, sums)
-                              : unscaled_result(summary, panel.taps,
-                                                centre_column(panel, column, better_scale(sums))),
+      write(is_in_range(sums) ? finish.scaled(sums)
+                              : finish.unscaled(centre_column(panel, column, better_scale(sums))),
             out + column * bytes);
     }
   }
@@ -199,6 +213,24 @@ struct MomentLoops {
     return {hn::LoadU(D(), plain.data()), hn::LoadU(D(), squares.data())};
   }
 
+  /// The root of a `float` takes half the time of a `double`'s, which would limit the whole loop.
+  static HWY_INLINE void write_window(const Finisher& finish, const Centred& sums, std::byte* to) {
+    if constexpr (std::same_as<T, float>) {
+      if (finish.statistic == Statistic::deviation) {
+        const Tag<float, D> floats;
+        const V variance = finish.variance(sums);
+        const auto narrow = hn::DemoteTo(floats, variance);
+        const auto usual =
+            hn::And(hn::Gt(narrow, number(floats, 1e-37)), hn::Lt(narrow, number(floats, 1e38)));
+        auto root = hn::Sqrt(narrow);
+        if (HWY_UNLIKELY(!hn::AllTrue(floats, usual)))
+          root = hn::IfThenElse(usual, root, to_floats(floats, hn::Sqrt(variance)));
+        return store<float>(D(), root, to);
+      }
+    }
+    write(finish.scaled(sums), to);
+  }
+
   /// Whether some windows were too large, and some too small.
   struct Misses {
     bool large;
@@ -210,11 +242,12 @@ struct MomentLoops {
   template <class Scale>
   static HWY_INLINE Misses roll_lines(const Summary& summary, const WindowPanels& panels,
                                       Index line, Scale scale) {
-    const Index pitch = panels.lines * bytes;
-    const Index count = panels.head_rows + panels.middle_length;
+    const Index pitch = panels.pitch;
+    const Finisher finish(summary, panels.head_rows + panels.middle_length);
     const double factor = hn::GetLane(factor_of(scale));
     auto* const suffixes = reinterpret_cast<double*>(pointer_to(panels.scratch));
     const std::byte* const head = pointer_to(panels.head) + line * bytes;
+    const std::byte* const tail = pointer_to(panels.tail) + line * bytes;
     const V shift = read(head + (panels.head_rows - 1) * pitch, scale);
     Sums sums = middle_sums(panels, line, shift, factor);
     for (Index row = panels.head_rows; row-- != 0;) {
@@ -226,22 +259,20 @@ struct MomentLoops {
     auto large = hn::FirstN(D(), 0);
     auto small = large;
     for (Index row = 0; row != panels.starts; ++row) {
-      const Index offset = row * pitch + line * bytes;
-      if (row != 0) sums.add(hn::Sub(read(pointer_to(panels.tail) + offset - pitch, scale), shift));
+      if (row != 0) sums.add(hn::Sub(read(tail + (row - 1) * pitch, scale), shift));
       const Centred window{
           {hn::Add(sums.plain, hn::LoadU(D(), suffixes + 2 * row * lanes)),
            hn::Add(sums.squares, hn::LoadU(D(), suffixes + (2 * row + 1) * lanes))},
           shift,
           factor_of(scale)};
-      std::byte* const to = pointer_to(panels.results) + offset;
+      std::byte* const to = pointer_to(panels.results) + (row * panels.lines + line) * bytes;
       if constexpr (std::same_as<Scale, Unscaled>) {
-        write(scaled_result(summary, count, window), to);
+        write_window(finish, window, to);
         large = hn::Or(large, is_large(window));
         small = hn::Or(small, is_small(window));
       } else {
         const auto needs = factor < 1 ? is_large(window, factor / 2) : is_small(window, factor);
-        write(hn::IfThenElse(needs, unscaled_result(summary, count, window), read(to, Unscaled{})),
-              to);
+        write(hn::IfThenElse(needs, finish.unscaled(window), read(to, Unscaled{})), to);
       }
     }
     return {!hn::AllFalse(D(), large), !hn::AllFalse(D(), small)};

@@ -52,6 +52,8 @@ struct WindowPanels {
   Index head_rows;
   Index starts;
   Index lines;
+  /// The bytes from one row of the head or the tail to the next.
+  Index pitch;
 };
 
 /// It never subtracts a value, so an outlier or a NaN touches only its own windows.

@@ -94,6 +94,27 @@ class RollingStage final : public Stage {
     return states;
   }
 
+  Placement flat_from(const Placement& flat, Index position) const {
+    return {advance(flat.data, position, flat.stride[axis_]), flat.stride};
+  }
+
+  /// The values of `all` but for a middle, as one block more than `blocks`. Even memory is copied,
+  /// as a transpose would read it out of order.
+  Placement whole_blocks(Worker& worker, const Region& all, Index blocks, bool has_middle) const {
+    const Index bytes = summary_.type.bytes;
+    const Index first = all.origin[axis_];
+    const Region padded = all.with(axis_, first, first + (blocks + 1) * block_);
+    const auto flat = Placement::dense(buffer(worker, Buffers::flat), padded, bytes);
+    const Region rest = all.with(axis_, first + size_, all.end(axis_));
+    worker.fill(*input_.stage, has_middle ? all.with(axis_, first, first + block_) : all, flat);
+    if (has_middle && !rest.empty()) worker.fill(*input_.stage, rest, flat_from(flat, block_));
+    static constexpr double zero = 0;
+    const Index filled = block_ + rest.extent[axis_];
+    worker.set(padded.with(axis_, filled, padded.extent[axis_]), flat_from(flat, filled), &zero,
+               bytes);
+    return flat;
+  }
+
   void fill_tile(Worker& worker, const Region& region, const Placement& to) const {
     const Index bytes = summary_.type.bytes;
     const Region all = footprint(0, region);
@@ -104,17 +125,7 @@ class RollingStage final : public Stage {
                         : summarize_middle(worker, all.with(axis_, first + block_, first + size_),
                                            buffer(worker, Buffers::middle));
 
-    const Region padded = all.with(axis_, first, first + (blocks + 1) * block_);
-    const auto flat = Placement::dense(buffer(worker, Buffers::flat), padded, bytes);
-    const auto flat_from = [&](Index position) {
-      return Placement{advance(flat.data, position, flat.stride[axis_]), flat.stride};
-    };
-    const Region rest = all.with(axis_, first + size_, all.end(axis_));
-    worker.fill(*input_.stage, middle == 0 ? all : all.with(axis_, first, first + block_), flat);
-    if (middle != 0 && !rest.empty()) worker.fill(*input_.stage, rest, flat_from(block_));
-    static constexpr double zero = 0;
-    const Index filled = block_ + rest.extent[axis_];
-    worker.set(padded.with(axis_, filled, padded.extent[axis_]), flat_from(filled), &zero, bytes);
+    const Placement flat = whole_blocks(worker, all, blocks, middle != 0);
 
     // A new last axis counts the positions in a block, and is the rows of the panels.
     const Region lines = region.with(axis_, 0, blocks);
@@ -125,21 +136,28 @@ class RollingStage final : public Stage {
       placement.stride[axis_] *= block_;
       return placement;
     };
-    const auto panel = [&](Index number, Index element) {
-      Placement placement = Placement::dense(buffer(worker, number), lines, element);
-      placement.stride[lines.rank] = lines.volume() * element;
+    const auto panel = [&](Index number, const Region& columns, Index element) {
+      Placement placement = Placement::dense(buffer(worker, number), columns, element);
+      placement.stride[lines.rank] = columns.volume() * element;
       return placement;
     };
-    const Placement head = panel(Buffers::head, bytes);
-    const Placement tail = panel(Buffers::tail, bytes);
-    const Placement results = panel(Buffers::results, element_bytes);
-    worker.copy(cells, head, in_blocks(flat), bytes);
-    worker.copy(cells, tail, in_blocks(flat_from(block_)), bytes);
-    const WindowPanels panels{head.data,     tail.data,
-                              middle,        size_ - block_,
-                              results.data,  buffer(worker, Buffers::suffixes),
-                              block_,        std::min(block_, region.extent[axis_]),
-                              lines.volume()};
+    // In a single row of blocks, the tail of each is the head of the next.
+    const bool shares_panel = lines.volume() == blocks;
+    const Region heads = cells.with(axis_, 0, blocks + (shares_panel ? 1 : 0));
+    const Placement head = panel(Buffers::head, lines.with(axis_, 0, heads.extent[axis_]), bytes);
+    const Placement results = panel(Buffers::results, lines, element_bytes);
+    Placement tail = panel(Buffers::tail, lines, bytes);
+    worker.copy(heads, head, in_blocks(flat), bytes);
+    if (shares_panel) {
+      tail.data = advance(head.data, 1, bytes);
+    } else {
+      worker.copy(cells, tail, in_blocks(flat_from(flat, block_)), bytes);
+    }
+    const WindowPanels panels{head.data,      tail.data,
+                              middle,         size_ - block_,
+                              results.data,   buffer(worker, Buffers::suffixes),
+                              block_,         std::min(block_, region.extent[axis_]),
+                              lines.volume(), head.stride[lines.rank]};
     worker.perform([panels, &summary = summary_, level = current_level()] {
       summarize_windows(panels, summary, level);
     });
