@@ -118,6 +118,23 @@ BOOST_AUTO_TEST_CASE(summaries_of_long_windows_cost_little_and_keep_outliers_to_
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_lone_extreme_is_placed_in_each_long_window) {
+  on_every_target([] {
+    Random random(6);
+    for (const Index size : {700, 9000, 20'011}) {
+      const Index peak = random.between(size / 2, size - 1);
+      Tensor x(Shape<1>{size + peak});
+      x(peak) = 1;
+      const Tensor greatest = x.unfold(0, size, 1).argmax(-1);
+      const Tensor least = (-x).unfold(0, size, 1).argmin(-1);
+      Index wrong = 0;
+      for (Index i = 0; i != greatest.numel(); ++i)
+        wrong += greatest(i) != peak - i || least(i) != peak - i ? 1 : 0;
+      BOOST_TEST(wrong == 0);
+    }
+  });
+}
+
 BOOST_AUTO_TEST_CASE(places_in_many_short_rows) {
   on_every_target([] {
     Random random(8);

@@ -15,8 +15,11 @@ namespace detail {
 namespace {
 
 bool is_vectorized(const Stage& stage) {
-  const Kernel* kernel = stage.body == nullptr ? nullptr : stage.body->operation.kernel;
-  return stage.lane_by_lane == nullptr && (kernel == nullptr || kernel->scalar_function == nullptr);
+  if (stage.lane_by_lane != nullptr) return false;
+  if (stage.body == nullptr) return true;
+  const Operation& operation = stage.body->operation;
+  return operation.kernel == nullptr ||
+         operation.wiring->scalar_function_left(*operation.kernel) == nullptr;
 }
 
 std::string heading_of(const Evaluation& evaluation, const Pass& pass, Index number) {

@@ -33,14 +33,20 @@ void lead_with_dense_factor(Nest& nest, Operation& operation, Row& row) {
   }
 }
 
+/// A shorter row does not repay the setting up of a fold loop.
+constexpr Index least_vectors_in_registers = 8;
+/// A row of this length hides the cost of a call.
+constexpr Index ample_vectors_a_call = 128;
+
 RowUse use_of(const Nest& nest, const Operation& operation, const Row& row) {
   if (!operation.folds()) return RowUse::direct;
   const bool has_loop = operation.kernel->fold == operation.reducer->folding.kind;
   if (!has_taps(nest)) return has_loop ? RowUse::direct : RowUse::buffered;
   if (operation.is_plain_fold() && nest.loops[nest.depth - 1].stride[1] != 0)
     return RowUse::across_in_place;
-  return has_loop && row.length >= 8 * row.lanes ? RowUse::across_in_registers
-                                                 : RowUse::across_buffered;
+  return has_loop && row.length >= least_vectors_in_registers * row.lanes
+             ? RowUse::across_in_registers
+             : RowUse::across_buffered;
 }
 
 /// A kernel takes the last loop of results as its rows, and a few short ones would not repay the
@@ -73,7 +79,7 @@ void plan_row(Nest& nest, Operation& operation, SweepPlan& plan) {
     ++plan.first_tap;
   plan.use = use_of(nest, operation, row);
   if (plan.is_across() && operation.cold == 0 && operation.steering == nullptr &&
-      row.length < 128 * row.lanes)
+      row.length < ample_vectors_a_call * row.lanes)
     lengthen_calls(nest, plan.first_tap);
   plan.padded = row.length < row.lanes;
   plan.staged = plan.padded ? (1U << nest.arrays) - 1 : row.staged;
@@ -135,6 +141,7 @@ bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
   return true;
 }
 
+/// It may leave the plan as `unrolls` made it, which must therefore be the next method.
 bool shares_window(Nest& nest, Operation& operation, SweepPlan& plan) {
   if (!is_window_size(count_taps(nest)) || !unrolls(nest, operation, plan) ||
       plan.first_tap + 2 != nest.depth)
@@ -143,11 +150,11 @@ bool shares_window(Nest& nest, Operation& operation, SweepPlan& plan) {
   const Loop& tap = nest.loops[plan.first_tap];
   const bool is_plain = operation.is_plain_fold();
   const bool is_along = tap.stride[1] == row.stride[1];
-  const Index pitch = tap.stride[1] / row.stride[0];
+  const Index width = tap.stride[1] / row.stride[0];
   const bool has_merged_rows =
-      tap.stride[1] % row.stride[0] == 0 && pitch >= 4 * plan.lanes && row.extent % pitch == 0;
+      tap.stride[1] % row.stride[0] == 0 && width >= 4 * plan.lanes && row.extent % width == 0;
   const bool is_down =
-      is_plain && pitch != 0 &&
+      is_plain && width != 0 &&
       (has_merged_rows ||
        (plan.first_tap != 0 && tap.stride[1] == nest.loops[plan.first_tap - 1].stride[1]));
   if (row.stride[1] != row.stride[0] || (!is_plain && row.stride[2] != 0) || !(is_along || is_down))

@@ -92,7 +92,8 @@ class SummaryWalk {
     });
   }
 
-  /// The taps of a block's first result, if they are one short, dense run.
+  /// The taps of a block's first result, if they are one dense run that fits the buffer. It must
+  /// also fill a vector, as the loops end on one that overlaps the vector before it.
   std::optional<TapRun> only_run(const Addresses& first) const {
     if (taps_.depth != 0 || run_.stride[1] != bytes_ || run_.extent < least_columns ||
         run_.extent * bytes_ > std::ssize(buffer_))

@@ -83,7 +83,7 @@ class RollingStage final : public Stage {
       Nest nest;
       nest.arrays = 3;
       nest.data = {states, values.data,
-                   static_cast<Address>(part.origin[axis_] - middle.origin[axis_] + block_)};
+                   static_cast<Address>(part.origin[axis_] - middle.origin[axis_])};
       nest.element_bytes = {state_bytes_of_summary, bytes, 1};
       nest.add({part.extent[axis_], {0, bytes, 1}});
       worker.sweep(nest, {.work = Work::summary,

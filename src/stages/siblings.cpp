@@ -5,7 +5,7 @@
 namespace pleat::detail {
 namespace {
 
-/// More would not share a tile in their reader.
+/// Their reader gets the results of this many in one tile.
 constexpr std::size_t most_siblings = 3;
 
 /// Its first axis tells the folds apart.

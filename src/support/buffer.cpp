@@ -1,8 +1,10 @@
 #include <array>
+#include <cstring>
 #include <new>
 #include <pleat/core/buffer.hpp>
 
 #include "support/arena_blocks.hpp"
+#include "support/red_zones.hpp"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -11,7 +13,7 @@
 namespace pleat::detail {
 namespace {
 
-constexpr std::align_val_t buffer_alignment{64};
+constexpr std::size_t buffer_alignment = 64;
 
 /// Strided walks over a large array would otherwise miss the TLB at every step.
 void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
@@ -23,15 +25,35 @@ void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 #endif
 }
 
+/// glibc does not give an aligned request the block that an equal one has freed. With aligned
+/// `new`, a tensor that is made in a loop would get fresh pages each time.
+void* allocate_aligned(std::size_t bytes, std::size_t alignment) {
+  std::size_t room = bytes + alignment - 1;
+  auto* const block = static_cast<std::byte*>(::operator new(sizeof(void*) + room));
+  void* memory = block + sizeof(void*);
+  auto* const first = static_cast<std::byte*>(std::align(alignment, bytes, memory, room));
+  std::memcpy(first - sizeof(void*), static_cast<const void*>(&block), sizeof(void*));
+  forbid({block, first});
+  forbid({first + bytes, first + room});
+  ask_for_huge_pages(first, bytes);
+  return first;
+}
+
+void free_aligned(void* memory) {
+  const std::span header(static_cast<const std::byte*>(memory) - sizeof(void*), sizeof(void*));
+  clear_red_zones(header);
+  void* block = nullptr;
+  std::memcpy(static_cast<void*>(&block), header.data(), header.size());
+  ::operator delete(block);
+}
+
 class ArenaBlocks final : public std::pmr::memory_resource {
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
-    void* const memory = ::operator new(bytes, std::align_val_t{alignment});
-    ask_for_huge_pages(memory, bytes);
-    return memory;
+    return allocate_aligned(bytes, alignment);
   }
 
-  void do_deallocate(void* memory, std::size_t /*bytes*/, std::size_t alignment) override {
-    ::operator delete(memory, std::align_val_t{alignment});
+  void do_deallocate(void* memory, std::size_t /*bytes*/, std::size_t /*alignment*/) override {
+    free_aligned(memory);
   }
 
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
@@ -48,10 +70,8 @@ std::pmr::memory_resource* arena_blocks() {
 
 Owner allocate_buffer(Index bytes) {
   if (bytes == 0) return nullptr;
-  void* const memory = ::operator new(static_cast<std::size_t>(bytes), buffer_alignment);
-  ask_for_huge_pages(memory, static_cast<std::size_t>(bytes));
-  return std::shared_ptr<void>(memory,
-                               [](void* owned) { ::operator delete(owned, buffer_alignment); });
+  return std::shared_ptr<void>(allocate_aligned(static_cast<std::size_t>(bytes), buffer_alignment),
+                               free_aligned);
 }
 
 }  // namespace pleat::detail

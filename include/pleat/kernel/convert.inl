@@ -39,6 +39,13 @@ HWY_INLINE hn::Vec<D> to_floats(D to, V v) {
   }
 }
 
+/// Adding this rounds to a whole number, and leaves that number in the low bits.
+template <class D>
+HWY_INLINE hn::Vec<D> shifter(D d) {
+  using Real = hn::TFromD<D>;
+  return hn::Set(d, static_cast<Real>(sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52));
+}
+
 /// Only values in range reach Highway's conversions, whose edges differ between targets.
 template <Integer To, class D, class V>
 HWY_INLINE Register<To, D> saturate(D /*d*/, V v) {
@@ -60,9 +67,7 @@ HWY_INLINE Register<To, D> saturate(D /*d*/, V v) {
     if constexpr (is_avx) {
       // This sum has the whole number in its low bits, and `fit` drops the rest. `ConvertTo` would
       // test the range again.
-      const auto shifter =
-          hn::Set(from, static_cast<From>(sizeof(From) == 4 ? 0x1.8p23 : 0x1.8p52));
-      return resize_integers(to, hn::BitCast(integers, hn::Add(hn::Trunc(v), shifter)));
+      return resize_integers(to, hn::BitCast(integers, hn::Add(hn::Trunc(v), shifter(from))));
     } else {
       return resize_integers(to, hn::ConvertTo(integers, v));
     }

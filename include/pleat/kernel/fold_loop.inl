@@ -70,12 +70,13 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
   static constexpr Index lanes = lane_count<D>;
   using Rows = std::array<const std::byte*, count>;
 
-  /// Stands for a mix of dense and uniform operands that only the run time knows.
+  /// Stands for a mix of dense and uniform operands that only the run time knows. It has the bits
+  /// of "all uniform", which needs no loop of its own.
   static constexpr std::size_t any_mix = (std::size_t{1} << count) - 1;
   static constexpr Index long_block = 8;
 
   /// Folds every tap into `Vectors` vectors, none of which starts after column `last`. `Uniform`
-  /// has a bit for each operand that is. Unrolled loops compile faster than packs.
+  /// has a bit for each uniform operand. Unrolled loops compile faster than packs.
   template <std::size_t Uniform, Index Vectors>
   static HWY_INLINE void fold_block(const Tile& tile, const std::byte* scalars, const Rows& starts,
                                     std::byte* out, Index last) {

@@ -82,12 +82,6 @@ HWY_INLINE Vec<D> compute(fn::Rsqrt, D d, Vec<D> x) {
 template <class D>
 inline constexpr int fraction_bits = is_single<D> ? 23 : 52;
 
-/// Adding this rounds to a whole number, and leaves that number in the low bits.
-template <class D>
-HWY_INLINE Vec<D> shifter(D d) {
-  return number(d, is_single<D> ? 0x1.8p23 : 0x1.8p52);
-}
-
 /// `x * 2^n`, where `shifted` is `n + shifter`. The result must be a normal number.
 template <class D>
 HWY_INLINE Vec<D> scaled(D d, Vec<D> x, Vec<D> shifted) {
