@@ -5,7 +5,7 @@
 namespace pleat::detail {
 namespace {
 
-/// Their reader gets the results of this many in one tile.
+/// Their reader would ask for the results of more in separate tiles.
 constexpr std::size_t most_siblings = 3;
 
 /// Its first axis tells the folds apart.
