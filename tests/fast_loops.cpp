@@ -199,4 +199,19 @@ BOOST_AUTO_TEST_CASE(streamed_results_of_every_row_length) {
   });
 }
 
+// With AVX-512, 64 lanes of each operand would not fit the staging buffers.
+BOOST_AUTO_TEST_CASE(many_wide_operands_under_a_fold_of_bytes) {
+  on_every_target([] {
+    for (const Index length : {64, 150, 333}) {
+      Tensor<std::complex<double>, 3> x({3, length, 14});
+      for (Index i = 0; i < length; i += 5) x(i % 3, i, i % 14) = 1;
+      const auto total = [&]<Index... Ks>(std::integer_sequence<Index, Ks...>) {
+        return (x.select(2, Ks) + ...);
+      }(std::make_integer_sequence<Index, 14>{});
+      const Tensor found = (total != 0).any(0);
+      for (Index i = 0; i != length; ++i) BOOST_TEST(found(i) == (i % 5 == 0));
+    }
+  });
+}
+
 BOOST_AUTO_TEST_SUITE_END()
