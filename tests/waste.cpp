@@ -123,7 +123,7 @@ BOOST_AUTO_TEST_CASE(a_lone_extreme_is_placed_in_each_long_window) {
     Random random(6);
     for (const Index size : {700, 9000, 20'011}) {
       const Index peak = random.between(size / 2, size - 1);
-      Tensor x(Shape<1>{size + peak});
+      Tensor<float, 1> x({size + peak});
       x(peak) = 1;
       const Tensor greatest = x.unfold(0, size, 1).argmax(-1);
       const Tensor least = (-x).unfold(0, size, 1).argmin(-1);
