@@ -19,6 +19,7 @@ using graphs::Program;
 
 constexpr double allowed_ratio = 1.2;
 constexpr double allowed_microseconds = 50;
+constexpr double allowed_planning_ratio = 15;
 
 double microseconds_of(const auto& run) {
   const auto start = std::chrono::steady_clock::now();
@@ -49,11 +50,10 @@ Times race(const auto& first, const auto& second) {
 }
 
 /// Another tenant can slow a few rounds by half, so a miss gets further races.
-Times race_until_sure(const auto& fused, const auto& stepwise) {
-  Times least = race(fused, stepwise);
-  for (int i = 0; i != 4 && least.first > allowed_ratio * least.second + allowed_microseconds;
-       ++i) {
-    const Times more = race(fused, stepwise);
+Times race_until_sure(const auto& first, const auto& second, double ratio) {
+  Times least = race(first, second);
+  for (int i = 0; i != 4 && least.first > ratio * least.second + allowed_microseconds; ++i) {
+    const Times more = race(first, second);
     least = {std::min(least.first, more.first), std::min(least.second, more.second)};
   }
   return least;
@@ -74,8 +74,9 @@ void race_programs(unsigned count, unsigned first_seed) {
     const Array input = noise(static_cast<pl::Index>(cells) / columns, columns);
     const Program program(seed, steps);
     Array out = input;
-    const auto [fused, stepwise] = race_until_sure([&] { out = program.fused(input); },
-                                                   [&] { out = program.step_by_step(input); });
+    const auto [fused, stepwise] =
+        race_until_sure([&] { out = program.fused(input); },
+                        [&] { out = program.step_by_step(input); }, allowed_ratio);
     if (count == 1) std::cout << program.text() << '\n' << pl::explain(out, program.fused(input));
     logs += std::log(fused / stepwise);
     worst = std::max(worst, (fused - allowed_microseconds) / stepwise);
@@ -97,7 +98,8 @@ void race_planning() {
   for (unsigned seed = 0; seed != 20; ++seed) {
     const graphs::Value few = Program(seed, 100).fused(input);
     const graphs::Value many = Program(seed, 1000).fused(input);
-    const auto [shorter, longer] = race([&] { pl::explain(few); }, [&] { pl::explain(many); });
+    const auto [longer, shorter] = race_until_sure(
+        [&] { pl::explain(many); }, [&] { pl::explain(few); }, allowed_planning_ratio);
     worst = std::max(worst, longer / shorter);
   }
   std::printf("planning 1,000 steps takes at worst %.1fx the time of 100\n", worst);

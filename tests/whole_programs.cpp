@@ -112,6 +112,49 @@ BOOST_AUTO_TEST_CASE(a_long_periodic_chain_keeps_fusing) {
   BOOST_TEST(pl::explain(u).passes <= 15);
 }
 
+// The first step of a chain needs a halo for every stage, which limits how many one pass can keep.
+BOOST_AUTO_TEST_CASE(a_long_reflected_chain_keeps_fusing) {
+  const auto padded = [](const Matrix& u, Index axis) -> Matrix {
+    return pl::pad(u, axis, 1, 1, pl::border::reflect);
+  };
+  for (const Index columns : {1000, 1390, 2100}) {
+    Matrix u = Tensor<float, 2>({1600, columns});
+    for (int i = 0; i != 24; ++i) u = shrunk(padded(padded(u, 0), 1)) * 0.5F;
+    BOOST_TEST(pl::explain(u).passes <= 8, columns << ": " << pl::explain(u).passes);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_reshaped_stage_is_read_at_any_offset) {
+  Random random(12);
+  for (int round = 0; round != 40; ++round) {
+    // Long rows get a pitch in line buffers, so the flattened axes do not step evenly there.
+    const Shape<3> sizes{random.between(1, 300), random.between(1, 5), random.between(1, 400)};
+    const pl::Lazy<float, 3> value = pl::cumsum(pl::eval(random.integers(sizes)), 2);
+    const Shape<2> coarse = round % 2 == 0 ? Shape<2>{sizes[0] * sizes[1], sizes[2]}
+                                           : Shape<2>{sizes[0], sizes[1] * sizes[2]};
+    const Index axis = round % 2;
+    const Index size = coarse[static_cast<std::size_t>(axis)];
+    const Index count = random.between(1, size);
+    const Index first = random.between(0, size - count);
+    const auto ends = [&](const Matrix& m) -> Matrix {
+      return m.narrow(axis, first, count) * 2 + m.narrow(axis, size - count, count) -
+             m.narrow(axis, 0, count).flip(axis);
+    };
+    BOOST_TEST(pl::equal(ends(value.reshape(coarse)), ends(pl::eval(value).reshape(coarse))));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_large_temporary_is_written_past_the_cache) {
+  const Tensor x = Random(13).integers(Shape<2>{1801, 1803});
+  const auto bordered = [](const Matrix& u) -> Matrix {
+    return pl::pad(pl::pad(u * 2, 0, 2, 1, pl::border::reflect), 1, 3, 0, 7);
+  };
+  const auto fused = pl::materialize(bordered(x)).sum(0);
+  const std::string plan = pl::explain(fused).text;
+  BOOST_TEST(plan.find("past the cache; it is stored") != std::string::npos, plan);
+  BOOST_TEST(pl::equal(fused, bordered(x).sum(0)));
+}
+
 BOOST_AUTO_TEST_CASE(time_steps_slide_in_one_pass) {
   const Tensor start = Random(2).reals(Shape<2>{1500, 2100});
   Matrix fused = start;

@@ -12,11 +12,11 @@
 namespace pleat::detail {
 namespace {
 
-/// Whether the destination would be gone from the last cache before anything could read it there.
+/// Large inputs push a smaller destination out of the last cache, too.
 bool is_worth_streaming(const Stage& root, Index results = 1) {
   constexpr Index mebibyte = Index{1} << 20U;
   const WideIndex written = WideIndex{volume(root.sizes)} * root.element_bytes * results;
-  return written >= 12 * mebibyte ||
+  return written >= least_streamed_bytes ||
          (written >= 2 * mebibyte && root.largest_read >= 24 * mebibyte);
 }
 

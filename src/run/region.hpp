@@ -9,6 +9,8 @@
 namespace pleat::detail {
 
 inline constexpr Index least_cold_bytes = Index{4} << 20U;
+/// So large a result would be gone from the last cache before anything could read it there.
+inline constexpr Index least_streamed_bytes = Index{12} << 20U;
 
 struct Region {
   std::size_t rank = 0;

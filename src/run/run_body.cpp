@@ -5,12 +5,11 @@
 
 #include "loops/contraction.hpp"
 #include "run/interior.hpp"
+#include "support/caches.hpp"
 
 namespace pleat::detail {
 namespace {
 
-/// Results in a tile that reads stages: its buffers then stay in the nearer caches.
-constexpr Index staged_tile_volume = 16384;
 constexpr Index many_taps = 64;
 constexpr Index most_reuse = 16;
 /// Beyond this many taps, partial sums are kept apart and added in a tree.
@@ -25,6 +24,9 @@ constexpr Index few_results = 256;
 constexpr Index least_shared_work = Index{1} << 18U;
 /// A step of a long fold has at most this many bytes of results.
 constexpr Index most_stepped_bytes = Index{16} << 10U;
+
+/// Results in a tile that reads stages: its buffers then stay in the second cache.
+Index staged_tile_volume() { return second_cache_bytes() / 32; }
 
 Index partial_levels(const Body& body) {
   return body.taps() <= long_fold ? 0 : body.taps() <= long_fold * long_fold ? 1 : 2;
@@ -118,7 +120,7 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
         return feed.is_read_again(loops) && !worker.in_memory(*feed.stage);
       })) {
     return choose_tile({loops.extents(), body.outputs, body.grain, to.stride,
-                        ceil_div(staged_tile_volume, body.taps()), 1},
+                        ceil_div(staged_tile_volume(), body.taps()), 1},
                        fits);
   }
   // The aim is small buffers, so a body that reads each value many times takes more results.
@@ -136,7 +138,7 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
   const Index reuse = std::clamp(results / read, least_reuse, most_reuse);
   // Several tiles must share the cache, and short turns keep reads and writes of memory
   // overlapping.
-  const Index aim = reuse * staged_tile_volume * ceil_div(Index{4}, widest) /
+  const Index aim = reuse * staged_tile_volume() * ceil_div(Index{4}, widest) /
                     (count > 1 || (body.operation.cold != 0 && reuse == 1) ? 2 : 1);
   return choose_tile({loops.extents(), body.outputs, body.grain, to.stride, aim}, fits);
 }

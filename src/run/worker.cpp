@@ -164,7 +164,7 @@ void Worker::perform_alone(FunctionRef<void()> work) {
 }
 
 void Worker::compute(const Entry& entry, const Region& region, const Placement& to) {
-  if (log_ != nullptr && !entry.stage->is_steady) log_->give_up();
+  if (!entry.stage->is_steady) stop_logging();
   const Frame outer = push_frame(*entry.stage);
   if (describing()) {
     describe(entry, region, to);
@@ -176,7 +176,7 @@ void Worker::compute(const Entry& entry, const Region& region, const Placement& 
 
 Placement Worker::find(const Entry& entry, const Region& region) const {
   if (entry.role == Role::stored) {
-    Placement found = evaluation_->home_of(entry).of(region, entry.footprint);
+    Placement found = evaluation_->home_of(entry).cached().of(region, entry.footprint);
     found.is_cold = entry.footprint.volume() >= least_cold_bytes / entry.stage->element_bytes;
     return found;
   }
@@ -247,7 +247,7 @@ void Worker::run_tasks(std::span<Worker> crew, Index count,
 
 void Worker::share(Index count, FunctionRef<void(Worker&, Index)> task) {
   const std::span<Worker> crew = std::exchange(crew_, {});
-  if (log_ != nullptr) log_->give_up();
+  stop_logging();
   remark({"the fold is shared out as ", count, " tasks"});
   for (Worker& helper : crew.subspan(1)) std::ranges::copy(buffers_, helper.buffers_.begin());
   const Stage& stage = *frame_.stage;

@@ -30,8 +30,10 @@ struct Evaluation {
   /// Places the footprint of a stored stage.
   Placement home_of(const Entry& stored) const {
     if (stored.place == 0) return schedule.destination;
-    return Placement::dense(temporaries[stored.home], stored.footprint,
-                            stored.stage->element_bytes);
+    const Index bytes = stored.stage->element_bytes;
+    Placement home = Placement::dense(temporaries[stored.home], stored.footprint, bytes);
+    home.stream = stored.footprint.volume() * bytes >= least_streamed_bytes;
+    return home;
   }
 };
 
@@ -88,7 +90,7 @@ class Worker {
   template <class Call>
   void perform(const Call& call) {
     if (tape_ != nullptr) return tape_->add(number_, call);
-    if (log_ != nullptr) log_->give_up();
+    stop_logging();
     if (!describing()) call();
   }
 
@@ -97,7 +99,7 @@ class Worker {
   void perform_if(const Test& test, FunctionRef<void()> work) {
     const auto alone = [&] { perform_alone(work); };
     if (tape_ != nullptr) return tape_->add_if(number_, test, alone);
-    if (log_ != nullptr) log_->give_up();
+    stop_logging();
     if (!describing() && test()) alone();
   }
 
@@ -105,6 +107,11 @@ class Worker {
   /// They ascend, and the region's origin lies between the first and the last.
   void confine(const Region& region, std::size_t axis, Extents cuts) const {
     if (log_ != nullptr) log_->confine(region.origin[axis], region.extent[axis], cuts);
+  }
+
+  /// The step makes calls that cannot be repeated with moved addresses.
+  void stop_logging() const {
+    if (log_ != nullptr) log_->give_up();
   }
 
   /// Adds a line to the description of the stage that is being filled, if one is wanted.

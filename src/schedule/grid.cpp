@@ -47,6 +47,7 @@ class GridSearch {
       const bool fits = !strict.lacks_room && strict.working_set <= cache_budget();
       if (fits && (best_gain_ == before || count_tasks(best_task_) > 1)) break;
     }
+    if (best_) consider_whole_rows(best_->step);
     return best_;
   }
 
@@ -105,6 +106,19 @@ class GridSearch {
         attempt(sliding_along(step, before.sliding_axis));
     }
     return found;
+  }
+
+  /// Strips may have been cut for a stage that found no room in the end.
+  void consider_whole_rows(Axes step) {
+    if (outputs() < 2) return;
+    const std::size_t row = outputs() - 1;
+    const std::size_t column = row - 1;
+    const Index rows = step[column] / ceil_div(limit_[row], step[row]);
+    if (step[row] == limit_[row] || rows == 0 || contains(head_.indivisible, column)) return;
+    step[row] = limit_[row];
+    step[column] = rows;
+    const Grid grid = sliding_along(step, column);
+    if (grid.sliding_axis == column) consider(grid);
   }
 
   /// Chains of steps are cut into tasks while their warm-up stays small.

@@ -13,6 +13,8 @@ namespace {
 /// Bounds the time to plan a pass. A longer chain has little left to gain.
 constexpr std::size_t most_candidates = 64;
 constexpr std::size_t most_kept_without_room = 8;
+/// The rest is for the padding of rows.
+constexpr double most_reserved_bytes = 0.92 * most_laid_out_bytes;
 
 }  // namespace
 
@@ -249,16 +251,20 @@ Role Group::choose_role(std::size_t number, const Steps& steps, bool is_strict, 
   const double bytes = keeping->bytes;
   const Blocks::Life life =
       keeping->slides ? Blocks::forever : Blocks::Life{candidate.last_read, number};
-  const double grown = total.working_set + blocks_.growth(blocks_.choose(bytes, life), bytes);
+  const double growth = blocks_.growth(blocks_.choose(bytes, life), bytes);
+  const double grown = total.working_set + growth;
+  const double reserved = total.reserved + growth / bytes * keeping->most_bytes;
   // Two large buffers are better than temporaries, even if they outgrow the cache.
   const double room = std::max(cache_budget(), 2.1 * std::max(largest_kept_, bytes));
-  if (keeping->most_bytes > most_buffer_bytes || grown > std::min(room, most_buffer_bytes)) {
+  if (keeping->most_bytes > most_buffer_bytes || grown > std::min(room, most_buffer_bytes) ||
+      reserved > most_reserved_bytes) {
     total.lacks_room = true;
     if (is_strict || total.kept >= most_kept_without_room) return role_unkept(*candidate.entry);
   }
   blocks_.take(bytes, life);
   largest_kept_ = std::max(largest_kept_, bytes);
   total.working_set = grown;
+  total.reserved = reserved;
   total.gain += keeping->gain;
   ++total.kept;
   candidate.slides = keeping->slides;
@@ -275,6 +281,7 @@ Estimate Group::estimate(const Grid& grid, bool is_strict) {
   blocks_.clear();
   largest_kept_ = 0;
   const Steps steps = lay_probes(grid);
+  const double spent_before = time_spent();
   Estimate total;
   double kept_bytes = 0;
   double memory_a_step = 0;
@@ -301,6 +308,9 @@ Estimate Group::estimate(const Grid& grid, bool is_strict) {
     return role;
   });
   total.gain -= steps.count * time_of_gaps(boxes_[0][typical], *domain_, strides_);
+  // With borders, sizing the buffers takes a visit to every step.
+  if (has_borders_)
+    total.gain -= steps.count * (time_spent() - spent_before) / static_cast<double>(steps.probes);
   total.working_set += memory_a_step;
   total.time_in_buffers = time_of_round_trip(kept_bytes, total.working_set);
   last_ = {grid, is_strict || !total.lacks_room, total};

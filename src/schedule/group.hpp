@@ -9,6 +9,8 @@ namespace pleat::detail {
 
 /// The line buffers of a pass take no more than this, which leaves room for its stack.
 inline constexpr double most_buffer_bytes = 1 << 20;
+/// The same for the first step of a chain, which needs more than the later ones.
+inline constexpr double most_laid_out_bytes = 1.25 * most_buffer_bytes;
 
 /// A pass that takes less is not worth cutting up for threads.
 inline constexpr double least_parallel_time = 100'000;
@@ -32,6 +34,8 @@ struct Estimate {
   /// What the first step of a chain takes beyond the others.
   double warm_up = 0;
   double working_set = 0;
+  /// What the buffers take, as they must hold the largest step.
+  double reserved = 0;
   std::size_t kept = 0;
   /// Some stage would be kept, but for its size.
   bool lacks_room = false;

@@ -119,9 +119,7 @@ const Entry* lay_out_buffers(Pipeline& pipeline, Pass& pass) {
   for (std::size_t i = 0; i != count; ++i)
     pass.buffers[i].placement.data = static_cast<Address>(ends[block_of[i]]);
   pass.buffer_bytes = ends[count];
-  // The first step of a chain needs more than the estimate, which is of the later ones.
-  return static_cast<double>(pass.buffer_bytes) > 1.25 * most_buffer_bytes ? entry_of(largest)
-                                                                           : nullptr;
+  return static_cast<double>(pass.buffer_bytes) > most_laid_out_bytes ? entry_of(largest) : nullptr;
 }
 
 void lay_out_stack(Pass& pass, std::span<StackNeed> needs) {

@@ -97,8 +97,12 @@ class PassPlanner {
       group_.bar(*too_large);
       // Cuts that were made for that stage would only slow the others.
       if (++barred > most_new_searches || credit_ < 0) continue;
-      pass.task = limit;
-      grid = find_grid(head, fixed, pass);
+      const Axes task = std::exchange(pass.task, limit);
+      if (const std::optional<Grid> other = find_grid(head, fixed, pass)) {
+        grid = other;
+      } else {
+        pass.task = task;
+      }
     }
     pass.task = limit;
     pass.step = pass.domain.extent;

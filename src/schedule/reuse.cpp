@@ -96,7 +96,9 @@ void add_inputs(const Entry& entry, std::span<Reuse> found, std::span<Reading> r
 }
 
 void judge(const Entry& entry, Reuse& reuse, const Reading& reading) {
-  const bool is_deep = reading.depth > deepest_tree;
+  // A cut at the copy for a border would compute the chain again for it, so the reader is cut.
+  const bool forwards = entry.stage->body != nullptr && entry.stage->body->forwards;
+  const bool is_deep = reading.depth > deepest_tree + (forwards ? 1 : 0);
   reuse.is_reused = is_deep || reading.shares > 1 + most_border ||
                     (reading.has_arithmetic && reading.repeats > most_border);
   if (!reuse.is_reused) return;

@@ -31,6 +31,27 @@ class RegroupStage final : public Stage {
     cut(piece, 0, to.data, 0, 0, [&] { worker.fill(*input_.stage, piece.box, piece.to); });
   }
 
+  /// The values are in place if each run of axes steps evenly through the input's memory.
+  std::optional<Placement> find(const Worker& worker, const Region& region) const override {
+    const Region box = footprint(0, region);
+    const std::optional<Placement> from = worker.find(*input_.stage, box);
+    if (!from) return from;
+    Placement found{from->data, {}, false, from->is_cold};
+    Axes skipped = region.origin;
+    for (std::size_t axis = box.rank; axis-- != 0;) {
+      const std::size_t group = owner_[axis];
+      skipped[group] -= box.origin[axis] * weight_[axis];
+      if (box.extent[axis] == 1) continue;
+      if (weight_[axis] == 1) found.stride[group] = from->stride[axis];
+      if (from->stride[axis] != wrapping_mul_add(weight_[axis], found.stride[group], 0))
+        return std::nullopt;
+    }
+    for (std::size_t group = 0; group != region.rank; ++group)
+      found.data = advance(found.data, skipped[group], found.stride[group]);
+    worker.stop_logging();
+    return found;
+  }
+
   void for_each_piece(std::size_t /*input*/, const Region& region,
                       PieceVisitor visit) const override {
     const Placement nowhere;
