@@ -40,7 +40,8 @@ class GridSearch {
       // Small cuts find better grids, where there is time for them.
       const bool has_time = 20 * effort < allowed;
       const double parts = has_time ? excess / 8 : 2 * excess;
-      if (!cut(grid, power_of_two_within(std::clamp(parts, 2.0, 16.0)), loose)) break;
+      if (!cut(grid, power_of_two_within(std::clamp(parts, 2.0, has_time ? 16.0 : 32.0)), loose))
+        break;
       if (loose.working_set > 4 * most_buffer_bytes) continue;
       const double before = best_gain_;
       const Estimate strict = consider(grid);

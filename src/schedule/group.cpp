@@ -13,6 +13,7 @@ namespace {
 /// Bounds the time to plan a pass. A longer chain has little left to gain.
 constexpr std::size_t most_candidates = 64;
 constexpr std::size_t most_kept_without_room = 8;
+constexpr double time_to_visit_an_edge = 20;
 /// The rest is for the padding of rows.
 constexpr double most_reserved_bytes = 0.92 * most_laid_out_bytes;
 
@@ -281,10 +282,10 @@ Estimate Group::estimate(const Grid& grid, bool is_strict) {
   blocks_.clear();
   largest_kept_ = 0;
   const Steps steps = lay_probes(grid);
-  const double spent_before = time_spent();
   Estimate total;
   double kept_bytes = 0;
   double memory_a_step = 0;
+  double edges = 0;
   walk([&](std::size_t number) {
     Candidate& candidate = candidates_[number];
     const Stage& stage = *candidate.entry->stage;
@@ -293,6 +294,7 @@ Estimate Group::estimate(const Grid& grid, bool is_strict) {
     const Role role = choose_role(number, steps, is_strict, total);
     if (role == Role::stored) return role;
     ask_inputs(number, steps.probes);
+    edges += static_cast<double>(edges_of(candidate).size());
     const double time = steps.time_of(stage, boxes);
     total.time += std::max(time, candidate.least_time);
     if (steps.probes > 1)
@@ -309,8 +311,7 @@ Estimate Group::estimate(const Grid& grid, bool is_strict) {
   });
   total.gain -= steps.count * time_of_gaps(boxes_[0][typical], *domain_, strides_);
   // With borders, sizing the buffers takes a visit to every step.
-  if (has_borders_)
-    total.gain -= steps.count * (time_spent() - spent_before) / static_cast<double>(steps.probes);
+  if (has_borders_) total.gain -= steps.count * edges * time_to_visit_an_edge;
   total.working_set += memory_a_step;
   total.time_in_buffers = time_of_round_trip(kept_bytes, total.working_set);
   last_ = {grid, is_strict || !total.lacks_room, total};

@@ -60,7 +60,10 @@ class BodyStage final : public Stage {
   }
 
   Region footprint(std::size_t input, const Region& region) const override {
-    return body_.feeds[input].footprint(body_.with_taps(region));
+    const Feed& feed = body_.feeds[input];
+    // The scheduler asks often, and a box takes as long to copy as to map.
+    return body_.loops.rank == region.rank ? feed.footprint(region)
+                                           : feed.footprint(body_.with_taps(region));
   }
 
   void for_each_nest(const Region& region, NestVisitor visit) const override {
