@@ -2,6 +2,8 @@
 
 #include <pleat/kernel/compiled.hpp>
 
+#include "support/caches.hpp"
+
 namespace pleat::detail {
 namespace {
 
@@ -15,6 +17,9 @@ struct RaggedPlane {
   /// How far ahead to prefetch, or 0.
   Index ahead;
   bool accumulate;
+  /// Each row also prefetches so many bytes of the next plane's input, from here on.
+  Index upcoming_a_row = 0;
+  Address upcoming = 0;
 };
 
 struct RaggedLoop {
@@ -48,6 +53,14 @@ RaggedLoop find_loop(Folding folding, std::size_t level) {
                                               : RaggedLoop{};
 }
 
+/// Memory delivers one run faster than one for each tap. So if a plane reads most of a block that
+/// fits the cache, the next block is prefetched in its own order.
+bool is_worth_prefetching(Index block, Index rows, Index bytes_a_row) {
+  constexpr Index least_rows = 8;
+  return block > 0 && block <= second_cache_bytes() / 2 && rows >= least_rows &&
+         bytes_a_row >= block / 4 * 3 / rows;
+}
+
 }  // namespace
 
 Index ragged_lanes(Folding folding, std::size_t level) { return find_loop(folding, level).lanes; }
@@ -68,13 +81,24 @@ void fold_ragged(const Nest& nest, const RaggedRow& row, Folding folding, bool c
   }
   const RaggedLoop loop = find_loop(folding, level);
   const auto group = static_cast<std::size_t>(std::max<Index>(max_streams / row.rounds, 1));
+  const auto all_taps = std::span(offsets).first(taps);
+  const Index block = outputs.empty() ? 0 : outputs.back().stride[1];
+  const Index row_bytes = std::ssize(all_taps) * row.rounds * row.length * folding.type.bytes;
+  if (cold && is_worth_prefetching(block, plane.rows.extent, row_bytes)) {
+    const auto runs = static_cast<Index>((taps + group - 1) / group);
+    plane.upcoming_a_row = round_up(ceil_div(block, runs * plane.rows.extent), cache_line);
+  }
+  const Index to_next_block =
+      block + std::ranges::min(all_taps) + std::min<Index>((row.rounds - 1) * row.round_stride, 0);
   for_each_point(outputs, 2, std::array{nest.data[0], nest.data[1]}, [&](const auto& at) {
+    plane.upcoming = advance(at[1], 1, to_next_block);
     plane.out = at[0];
     plane.in = at[1];
     for (std::size_t first = 0; first < taps; first += group) {
-      plane.taps = std::span(offsets).subspan(first, std::min(group, taps - first));
+      plane.taps = all_taps.subspan(first, std::min(group, taps - first));
       plane.accumulate = first != 0;
       loop.run(plane);
+      plane.upcoming = advance(plane.upcoming, plane.rows.extent, plane.upcoming_a_row);
     }
   });
 }

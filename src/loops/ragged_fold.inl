@@ -88,6 +88,9 @@ struct RaggedFold {
     for (Index number = 0; number != plane.rows.extent; ++number) {
       const Address out = advance(plane.out, number, plane.rows.stride[0]);
       const Address in = advance(plane.in, number, plane.rows.stride[1]);
+      const Address upcoming = advance(plane.upcoming, number, plane.upcoming_a_row);
+      for (Index line = 0; line < plane.upcoming_a_row; line += cache_line)
+        prefetch_line(pointer_to(upcoming), line);
       Index at = first;
       for (; end - at >= (block + 1) * lanes; at += block * lanes)
         fold_block<false, block>(plane, in, out, at, at + (block - 1) * lanes);

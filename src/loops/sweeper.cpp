@@ -175,7 +175,7 @@ class Sweeper {
 
   /// The hardware follows long runs by itself, but not rows with gaps between them.
   Index distance_ahead(const Loop* rows, std::size_t k) const {
-    constexpr Index near = 1024;
+    constexpr Index near = 2048;
     constexpr Index long_row = 16384;
     const Index bytes = row_length() * nest_.element_bytes[k];
     if (plan_.use == RowUse::across_in_registers) return near;

@@ -97,7 +97,9 @@ class GridSearch {
       if (before.step[axis] == 1 || contains(head_.indivisible, axis)) continue;
       if (axis >= outputs() && before.step[axis] < least_taps_to_cut) continue;
       Axes step = before.step;
-      step[axis] = ceil_div(step[axis], parts);
+      // More than 16 parts would leave a short axis nothing to slide along.
+      step[axis] =
+          ceil_div(step[axis], step[axis] < 32 * parts ? std::min<Index>(parts, 16) : parts);
       if (step[axis] > 64) step[axis] = round_up(step[axis], 16);
       const Grid finer = sliding_along(step, axis);
       if (finer.sliding_axis >= outputs() && !can_fold_in_steps(*head_.body, step)) continue;
