@@ -94,15 +94,20 @@ void race_programs(unsigned count, unsigned first_seed) {
 /// `prepare` would record the calls too, so this times `explain`, which plans and prints.
 void race_planning() {
   const Array input = noise(1024, 1024);
+  constexpr unsigned count = 20;
+  double logs = 0;
   double worst = 0;
-  for (unsigned seed = 0; seed != 20; ++seed) {
+  for (unsigned seed = 0; seed != count; ++seed) {
     const graphs::Value few = Program(seed, 100).fused(input);
     const graphs::Value many = Program(seed, 1000).fused(input);
     const auto [longer, shorter] = race_until_sure(
         [&] { pl::explain(many); }, [&] { pl::explain(few); }, allowed_planning_ratio);
+    logs += std::log(longer / shorter);
     worst = std::max(worst, longer / shorter);
   }
-  std::printf("planning 1,000 steps takes at worst %.1fx the time of 100\n", worst);
+  std::printf(
+      "planning 1,000 steps takes %.1fx the time of 100 in geometric mean, and at worst %.1fx\n",
+      std::exp(logs / count), worst);
 }
 
 template <std::size_t N>
