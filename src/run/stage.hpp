@@ -41,7 +41,7 @@ class Stage {
   virtual Region footprint(std::size_t input, const Region& region) const = 0;
 
   /// Where the values of `region` lie already, if the stage would only copy them from there.
-  /// A steady stage must call `Worker::confine` as in `fill`, and any other `stop_logging`.
+  /// A steady stage must call `Worker::confine` as in `fill`.
   virtual std::optional<Placement> find(const Worker& /*worker*/, const Region& /*region*/) const {
     return std::nullopt;
   }

@@ -176,8 +176,8 @@ void Worker::compute(const Entry& entry, const Region& region, const Placement& 
 
 Placement Worker::find(const Entry& entry, const Region& region) const {
   if (entry.role == Role::stored) {
-    Placement found = evaluation_->home_of(entry).cached().of(region, entry.footprint);
-    found.is_cold = entry.footprint.volume() >= least_cold_bytes / entry.stage->element_bytes;
+    Placement found = evaluation_->home_of(entry).of(region, entry.footprint);
+    found.stream = false;
     return found;
   }
   if (entry.role == Role::pulled) return entry.stage->memory->of(region, Region{region.rank});
@@ -188,7 +188,13 @@ Placement Worker::find(const Entry& entry, const Region& region) const {
 
 std::optional<Placement> Worker::find(const Stage& stage, const Region& region) const {
   const Entry& found = entry(stage);
-  return found.is_computed_by_readers() ? stage.find(*this, region) : find(found, region);
+  return found.is_computed_by_readers() ? find_through(stage, region) : find(found, region);
+}
+
+std::optional<Placement> Worker::find_through(const Stage& pulled, const Region& region) const {
+  std::optional<Placement> there = pulled.find(*this, region);
+  if (there && !pulled.is_steady) stop_logging();
+  return there;
 }
 
 void Worker::fill(const Stage& stage, const Region& region, const Placement& to) {
@@ -201,7 +207,7 @@ Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) 
   const Entry& found = entry(stage);
   if (!found.is_computed_by_readers()) return find(found, region);
   // A description shows the work of the other tiles.
-  if (const std::optional<Placement> there = stage.find(*this, region); there && !describing())
+  if (const std::optional<Placement> there = find_through(stage, region); there && !describing())
     return *there;
 
   HeldTile* tile = nullptr;

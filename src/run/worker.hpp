@@ -30,9 +30,11 @@ struct Evaluation {
   /// Places the footprint of a stored stage.
   Placement home_of(const Entry& stored) const {
     if (stored.place == 0) return schedule.destination;
-    const Index bytes = stored.stage->element_bytes;
-    Placement home = Placement::dense(temporaries[stored.home], stored.footprint, bytes);
-    home.stream = stored.footprint.volume() * bytes >= least_streamed_bytes;
+    const Index element_bytes = stored.stage->element_bytes;
+    const Index bytes = stored.footprint.volume() * element_bytes;
+    Placement home = Placement::dense(temporaries[stored.home], stored.footprint, element_bytes);
+    home.stream = bytes >= least_streamed_bytes;
+    home.is_cold = bytes >= least_cold_bytes;
     return home;
   }
 };
@@ -109,11 +111,6 @@ class Worker {
     if (log_ != nullptr) log_->confine(region.origin[axis], region.extent[axis], cuts);
   }
 
-  /// The step makes calls that cannot be repeated with moved addresses.
-  void stop_logging() const {
-    if (log_ != nullptr) log_->give_up();
-  }
-
   /// Adds a line to the description of the stage that is being filled, if one is wanted.
   void remark(std::initializer_list<Phrase> line) const;
 
@@ -169,6 +166,10 @@ class Worker {
     std::size_t end_tile = 0;
   };
 
+  /// The step makes calls that cannot be repeated with moved addresses.
+  void stop_logging() const {
+    if (log_ != nullptr) log_->give_up();
+  }
   /// Without the crew, and so that nothing later counts on the tiles that `work` fetches.
   void perform_alone(FunctionRef<void()> work);
   /// Ends a logged step of `task`, and runs those like it. Returns how many.
@@ -185,6 +186,8 @@ class Worker {
     return tiles_.first(frame_.end_tile).subspan(frame_.first_tile);
   }
   Placement find(const Entry& entry, const Region& region) const;
+  /// Where a pulled stage would only copy the values from.
+  std::optional<Placement> find_through(const Stage& pulled, const Region& region) const;
   /// Makes room in a line buffer for `needed`, and returns the part that is still to compute.
   Region slide(const Entry& kept, const Region& needed);
 

@@ -12,6 +12,11 @@ namespace {
 constexpr double worth_of_tasks = 0.15;
 constexpr double most_warm_up = 0.02;
 constexpr Index least_taps_to_cut = 32;
+/// Of one cut. A search that is short of time takes more, on an axis that stays long enough to
+/// slide along.
+constexpr Index most_parts = 16;
+constexpr Index most_parts_in_haste = 32;
+constexpr Index least_extent_for_haste = 1024;
 constexpr Index ample_tasks = 16;
 constexpr Index ample_steps_a_task = 512;
 /// The search may take this share of the time of the pass, and twice that of the gain.
@@ -40,8 +45,8 @@ class GridSearch {
       // Small cuts find better grids, where there is time for them.
       const bool has_time = 20 * effort < allowed;
       const double parts = has_time ? excess / 8 : 2 * excess;
-      if (!cut(grid, power_of_two_within(std::clamp(parts, 2.0, has_time ? 16.0 : 32.0)), loose))
-        break;
+      const auto most = static_cast<double>(has_time ? most_parts : most_parts_in_haste);
+      if (!cut(grid, power_of_two_within(std::clamp(parts, 2.0, most)), loose)) break;
       if (loose.working_set > 4 * most_buffer_bytes) continue;
       const double before = best_gain_;
       const Estimate strict = consider(grid);
@@ -97,9 +102,8 @@ class GridSearch {
       if (before.step[axis] == 1 || contains(head_.indivisible, axis)) continue;
       if (axis >= outputs() && before.step[axis] < least_taps_to_cut) continue;
       Axes step = before.step;
-      // More than 16 parts would leave a short axis nothing to slide along.
-      step[axis] =
-          ceil_div(step[axis], step[axis] < 32 * parts ? std::min<Index>(parts, 16) : parts);
+      const bool is_short = step[axis] < least_extent_for_haste;
+      step[axis] = ceil_div(step[axis], is_short ? std::min(parts, most_parts) : parts);
       if (step[axis] > 64) step[axis] = round_up(step[axis], 16);
       const Grid finer = sliding_along(step, axis);
       if (finer.sliding_axis >= outputs() && !can_fold_in_steps(*head_.body, step)) continue;
@@ -114,14 +118,14 @@ class GridSearch {
   /// Strips may have been cut for a stage that found no room in the end.
   void consider_whole_rows(Axes step) {
     if (outputs() < 2) return;
-    const std::size_t row = outputs() - 1;
-    const std::size_t column = row - 1;
-    const Index rows = step[column] / ceil_div(limit_[row], step[row]);
-    if (step[row] == limit_[row] || rows == 0 || contains(head_.indivisible, column)) return;
-    step[row] = limit_[row];
-    step[column] = rows;
-    const Grid grid = sliding_along(step, column);
-    if (grid.sliding_axis == column) consider(grid);
+    const std::size_t across = outputs() - 1;
+    const std::size_t down = across - 1;
+    const Index strips = ceil_div(limit_[across], step[across]);
+    if (strips == 1 || step[down] < strips || contains(head_.indivisible, down)) return;
+    step[across] = limit_[across];
+    step[down] /= strips;
+    const Grid grid = sliding_along(step, down);
+    if (grid.sliding_axis == down) consider(grid);
   }
 
   /// Chains of steps are cut into tasks while their warm-up stays small.

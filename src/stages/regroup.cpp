@@ -48,7 +48,6 @@ class RegroupStage final : public Stage {
     }
     for (std::size_t group = 0; group != region.rank; ++group)
       found.data = advance(found.data, skipped[group], found.stride[group]);
-    worker.stop_logging();
     return found;
   }
 
