@@ -6,7 +6,8 @@ foreach name : ['digits', 'heat', 'local_attention', 'template_matching', 'tiled
   test(name, executable(name, name + '.cpp', dependencies: pleat_dep))
 endforeach
 
-fft = pleat_part_deps.get('fft', disabler())
+# A call that is given a disabler returns one, so `get` with such a default would always disable.
+fft = 'fft' in pleat_part_deps ? pleat_part_deps['fft'] : disabler()
 test('stft', executable('stft', 'stft.cpp', dependencies: fft))
 
 subdir('planner')
