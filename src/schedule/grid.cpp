@@ -26,6 +26,13 @@ Index power_of_two_within(double most) {
   return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(most)));
 }
 
+/// What it costs that threads wait for the last of a few long tasks.
+double time_idle(double time, Index tasks) {
+  const double time_a_task = time / static_cast<double>(tasks);
+  const bool is_short = time_a_task <= least_parallel_time * static_cast<double>(tasks);
+  return is_short || tasks >= ample_tasks ? 0 : worth_of_tasks * time_a_task;
+}
+
 class GridSearch {
  public:
   GridSearch(Group& group, const Stage& head, const Pass& pass)
@@ -48,10 +55,10 @@ class GridSearch {
       const auto most = static_cast<double>(has_time ? most_parts : most_parts_in_haste);
       if (!cut(grid, power_of_two_within(std::clamp(parts, 2.0, most)), loose)) break;
       if (loose.working_set > 4 * most_buffer_bytes) continue;
-      const double before = best_gain_;
+      const std::optional<Grid> before = best_;
       const Estimate strict = consider(grid);
       const bool fits = !strict.lacks_room && strict.working_set <= cache_budget();
-      if (fits && (best_gain_ == before || count_tasks(best_task_) > 1)) break;
+      if (fits && (best_ == before || best_idling_ == 0)) break;
     }
     if (best_) consider_whole_rows(best_->step);
     return best_;
@@ -153,14 +160,16 @@ class GridSearch {
     const bool shares_taps = grid.sliding_axis != max_axes && grid.sliding_axis >= outputs() &&
                              shares_fold(*head_.body, domain_);
     const Index tasks = count_tasks(task);
-    const bool is_serial = tasks == 1 && !shares_taps && estimate.time > least_parallel_time;
+    const double idling = shares_taps ? 0 : time_idle(estimate.time, tasks);
     const std::size_t axis = grid.sliding_axis;
     const Index more_chains =
         axis < outputs() ? tasks - tasks / ceil_div(limit_[axis], task[axis]) : 0;
-    const double gain = estimate.net_gain() - static_cast<double>(more_chains) * estimate.warm_up -
-                        (is_serial ? worth_of_tasks * estimate.time : 0);
-    if (estimate.kept != 0 && gain > best_gain_) {
+    const double gain = estimate.net_gain() - static_cast<double>(more_chains) * estimate.warm_up;
+    // Having few tasks counts against a grid, but only having one can rule it out.
+    const bool pays = estimate.kept != 0 && gain > (tasks == 1 ? idling : 0);
+    if (pays && (!best_ || gain - idling > best_gain_ - best_idling_)) {
       best_gain_ = gain;
+      best_idling_ = idling;
       best_ = grid;
       best_task_ = task;
     }
@@ -174,6 +183,7 @@ class GridSearch {
   std::optional<Grid> best_;
   Axes best_task_{};
   double best_gain_ = 0;
+  double best_idling_ = 0;
 };
 
 }  // namespace

@@ -1,11 +1,13 @@
 #include "support/threads.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cfenv>
 #include <cstdlib>
 #include <exception>
 #include <pleat/core/error.hpp>
+#include <span>
 
 #include "support/cpu_quota.hpp"
 #include "support/fork.hpp"
@@ -75,7 +77,15 @@ int team_size(int threads) {
 class SharedTasks {
  public:
   SharedTasks(int threads, Index count, FunctionRef<void(std::size_t, Index)> task)
-      : task_(task), count_(count), run_(std::max<Index>(1, count / (Index{8} * threads))) {
+      : task_(task),
+        run_(std::max<Index>(1, count / (Index{8} * threads))),
+        share_count_(std::min(static_cast<std::size_t>(threads), most_shares)) {
+    const Index each = ceil_div(count, static_cast<Index>(share_count_));
+    Index first = 0;
+    for (Share& share : std::span(shares_).first(share_count_)) {
+      share.next = first;
+      share.end = first += std::min(each, count - first);
+    }
     std::fegetenv(&floating_point_);
   }
 
@@ -86,10 +96,8 @@ class SharedTasks {
     std::fegetenv(&own);
     std::fesetenv(&floating_point_);
     try {
-      for (Index first = 0; (first = next_.fetch_add(run_)) < count_;) {
-        const Index end = std::min(first + run_, count_);
-        for (Index index = first; index != end && !has_failed_; ++index) task_(thread, index);
-      }
+      for (std::size_t turn = 0; turn != share_count_; ++turn)
+        work_off(shares_[(thread + turn) % share_count_], thread);
     } catch (...) {
       if (!has_failed_.exchange(true)) failure_ = std::current_exception();
     }
@@ -101,13 +109,29 @@ class SharedTasks {
   }
 
  private:
+  static constexpr std::size_t most_shares = 32;
+
+  /// The tasks that one thread starts with, before it helps the others. So it meets the same part
+  /// of an array in each pass and each assignment, and finds that in its own caches.
+  struct alignas(64) Share {
+    std::atomic<Index> next;
+    Index end;
+  };
+
+  void work_off(Share& share, std::size_t thread) {
+    for (Index first = 0; (first = share.next.fetch_add(run_)) < share.end;) {
+      const Index end = std::min(first + run_, share.end);
+      for (Index index = first; index != end && !has_failed_; ++index) task_(thread, index);
+    }
+  }
+
+  std::array<Share, most_shares> shares_;
   FunctionRef<void(std::size_t, Index)> task_;
-  Index count_;
   /// Long runs keep each thread's memory in order; several runs a thread even out the load.
   Index run_;
+  std::size_t share_count_;
   std::size_t level_ = current_level();
   std::fenv_t floating_point_{};
-  std::atomic<Index> next_{0};
   std::atomic<bool> has_failed_{false};
   std::exception_ptr failure_;
 };
