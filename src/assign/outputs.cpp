@@ -12,12 +12,14 @@
 namespace pleat::detail {
 namespace {
 
-/// Large inputs push a smaller destination out of the last cache, too.
-bool is_worth_streaming(const Stage& root, Index results = 1) {
+/// Says how `to` stands to the caches, if it places one of so many `results` like `root`.
+void set_caching(Placement& to, const Stage& root, Index results = 1) {
   constexpr Index mebibyte = Index{1} << 20U;
   const WideIndex written = WideIndex{volume(root.sizes)} * root.element_bytes * results;
-  return written >= least_streamed_bytes ||
-         (written >= 2 * mebibyte && root.largest_read >= 24 * mebibyte);
+  to.is_cold = written >= least_cold_bytes;
+  // Large inputs push a smaller destination out of the last cache, too.
+  to.stream = written >= least_streamed_bytes ||
+              (written >= 2 * mebibyte && root.largest_read >= 24 * mebibyte);
 }
 
 void require_apart(std::span<const Output> outputs) {
@@ -44,7 +46,7 @@ void with_joint_schedule(Pipeline& pipeline, std::span<const Output> outputs,
     Target& target = targets[count++];
     target = {&stage_of(pipeline, lowering.result(output.value, destination.sizes)),
               checked_placement(destination)};
-    target.to.stream = is_worth_streaming(*target.stage, std::ssize(outputs));
+    set_caching(target.to, *target.stage, std::ssize(outputs));
   };
   const Output& leader = leading_output(outputs);
   add(leader);
@@ -90,7 +92,7 @@ void with_schedule(Pipeline& pipeline, const Source& value, const Placement& to,
     const Stage& root =
         choices.names_axes() ? stage_of(pipeline, source) : refined_stage(pipeline, source);
     Placement refined = refine(to, source.sizes, root.sizes);
-    refined.stream = is_worth_streaming(root);
+    set_caching(refined, root);
     Schedule schedule(pipeline.arena(), refined);
     list_stages(pipeline, root, schedule);
     if (to.data != 0 && !avoid_hazards(schedule, refined, pipeline.arena())) return false;

@@ -55,7 +55,7 @@ void contract(const Nest& nest, const ProductPlan& plan, const Operation& operat
   // The baseline has no fused multiply-add, and is much slower.
   multiply[plan.is_narrow && level > 1 ? level - 1 : level][nest.element_bytes[0] == 4 ? 0 : 1](
       plan.tile, {MatrixProduct(nest, plan.turned), plan.loading, operation.accumulate,
-                  operation.cold != 0, operation.workspace, operation.workspace_bytes});
+                  operation.reads_cold(), operation.workspace, operation.workspace_bytes});
 }
 
 }  // namespace pleat::detail

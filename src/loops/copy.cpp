@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <optional>
 #include <pleat/kernel/compiled.hpp>
 
 namespace pleat::detail {
@@ -19,6 +20,8 @@ struct Plane {
   Index from_row;
   Index from_column;
   bool stream;
+  /// For dense rows: how far from each the source is prefetched, or 0.
+  Index ahead = 0;
 };
 
 using PlaneCopy = void (*)(const Plane&);
@@ -57,7 +60,7 @@ void choose_rows(CopyNest& nest) {
 
 }  // namespace
 
-void copy(CopyNest& nest, bool stream) {
+void copy(CopyNest& nest, Caching caching) {
   nest.simplify();
   const Index bytes = nest.element_bytes[0];
   // Only a copy of an array onto itself starts where its source does.
@@ -70,9 +73,9 @@ void copy(CopyNest& nest, bool stream) {
   choose_rows(nest);
   const auto& rows = nest.loops[nest.depth - 2];
   const auto& columns = nest.loops[nest.depth - 1];
-  if (const Index row_bytes = columns.extent * bytes;
-      nest.depth > 2 && !stream && columns.stride == std::array{bytes, bytes} && row_bytes >= 8 &&
-      row_bytes <= short_row_bytes) {
+  const Index row_bytes = columns.extent * bytes;
+  if (nest.depth > 2 && !caching.stream && columns.stride == std::array{bytes, bytes} &&
+      row_bytes >= 8 && row_bytes <= short_row_bytes) {
     static constexpr std::array by_level{baseline::copy_short_rows, avx2::copy_short_rows,
                                          avx512::copy_short_rows};
     const auto copy_planes = by_level[current_level()];
@@ -82,10 +85,23 @@ void copy(CopyNest& nest, bool stream) {
   }
   const auto size_class = static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(bytes)));
   const PlaneCopy copy_plane = plane_copies[current_level()][size_class];
-  for_each_point(nest.active().first(nest.depth - 2), 2, nest.data, [&](const auto& at) {
+  const bool is_small = rows.extent * row_bytes <= small_plane_bytes;
+  const Index rows_ahead = caching.cold > 1 && row_bytes <= prefetched_bytes
+                               ? ceil_div(prefetched_bytes, row_bytes) * rows.stride[1]
+                               : 0;
+  const auto copy_at = [&](const CopyNest::Addresses& at, Index ahead) {
     copy_plane({pointer_to(at[0]), pointer_to(at[1]), rows.extent, columns.extent, rows.stride[0],
-                columns.stride[0], rows.stride[1], columns.stride[1], stream});
+                columns.stride[0], rows.stride[1], columns.stride[1], caching.stream, ahead});
+  };
+  // Each plane waits until the next is known, as a small one prefetches that.
+  std::optional<CopyNest::Addresses> waiting;
+  for_each_point(nest.active().first(nest.depth - 2), 2, nest.data, [&](const auto& at) {
+    if (const auto last = std::exchange(waiting, at)) {
+      copy_at(*last,
+              is_small && rows_ahead != 0 ? static_cast<Index>(at[1] - (*last)[1]) : rows_ahead);
+    }
   });
+  if (waiting) copy_at(*waiting, rows_ahead);
 }
 
 void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {

@@ -15,8 +15,14 @@ inline CopyNest copy_nest(Address to, Address from, Index element_bytes) {
   return nest;
 }
 
-/// Copies between any two layouts that do not overlap. With `stream`, long runs bypass the cache.
-void copy(CopyNest& nest, bool stream = false);
+/// Both are as in `Operation`.
+struct Caching {
+  bool stream = false;
+  std::uint32_t cold = 0;
+};
+
+/// Copies between any two layouts that do not overlap.
+void copy(CopyNest& nest, Caching caching = {});
 
 /// Copies one run, of which the whole cache lines bypass the cache.
 void stream_bytes(std::byte* to, const std::byte* from, Index bytes);

@@ -101,6 +101,22 @@ struct Lanewise {
     }
   }
 
+  /// Of `side` vectors. Each perfect shuffle rotates the bits of an element's position by one.
+  template <class Wide>
+  static HWY_INLINE void transpose_within_blocks(Wide d, hn::Vec<Wide>* v) {
+#pragma GCC unroll 4
+    for (Index round = 1; round != side; round *= 2) {
+      auto before = zero_vectors<static_cast<std::size_t>(side)>(d);
+#pragma GCC unroll 16
+      for (Index i = 0; i != side; ++i) before.data()[i] = v[i];
+#pragma GCC unroll 8
+      for (Index i = 0; i != side / 2; ++i) {
+        v[2 * i] = hn::InterleaveLower(d, before.data()[i], before.data()[i + side / 2]);
+        v[2 * i + 1] = hn::InterleaveUpper(d, before.data()[i], before.data()[i + side / 2]);
+      }
+    }
+  }
+
   template <class Wide>
   static HWY_INLINE void transpose_block(Wide d, const Plane& p, Index row, Index column) {
     constexpr auto count = static_cast<std::size_t>(side);
@@ -110,16 +126,7 @@ struct Lanewise {
       v[i] = load_blocks(d, p.from + (column + static_cast<Index>(i)) * p.from_column + row * bytes,
                          side * p.from_column);
     }
-    // Each perfect shuffle rotates the bits of an element's position by one.
-#pragma GCC unroll 4
-    for (std::size_t round = 1; round != count; round *= 2) {
-      const auto before = v;
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i != count / 2; ++i) {
-        v[2 * i] = hn::InterleaveLower(d, before[i], before[i + count / 2]);
-        v[2 * i + 1] = hn::InterleaveUpper(d, before[i], before[i + count / 2]);
-      }
-    }
+    transpose_within_blocks(d, v.data());
 #pragma GCC unroll 16
     for (std::size_t i = 0; i != count; ++i) {
       store_at(d, v[i], p.to + (row + static_cast<Index>(i)) * p.to_row + column * bytes);
@@ -147,6 +154,63 @@ struct Lanewise {
     }
   }
 
+  /// Swaps the blocks of `lanes / side` vectors, as if they were a square of elements.
+  static HWY_INLINE void transpose_blocks_of(V* v) {
+    constexpr Index blocks = lanes / side;
+    if constexpr (blocks == 4) {
+#pragma GCC unroll 2
+      for (Index i = 0; i != lanes; i += 2 * side) {
+        const V a = v[i];
+        v[i] = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(v[i + side]), a);
+        v[i + side] = hn::OddEvenBlocks(v[i + side], hn::SwapAdjacentBlocks(a));
+      }
+    }
+    if constexpr (blocks != 1) {
+#pragma GCC unroll 2
+      for (Index i = 0; i != lanes / 2; i += side) {
+        const V a = v[i];
+        v[i] = hn::ConcatLowerLower(D(), v[i + lanes / 2], a);
+        v[i + lanes / 2] = hn::ConcatUpperUpper(D(), v[i + lanes / 2], a);
+      }
+    }
+  }
+
+  /// Loads and stores whole vectors, so it needs no line of memory twice.
+  static HWY_INLINE void transpose_square(const Plane& p, Index row, Index column) {
+    auto v = zero_vectors<static_cast<std::size_t>(lanes)>(D());
+#pragma GCC unroll 16
+    for (Index i = 0; i != lanes; ++i)
+      v.data()[i] = load_at(D(), p.from + (column + i) * p.from_column + row * bytes);
+#pragma GCC unroll 4
+    for (Index i = 0; i != lanes; i += side) transpose_within_blocks(D(), v.data() + i);
+#pragma GCC unroll 4
+    for (Index i = 0; i != side; ++i) transpose_blocks_of(v.data() + i);
+#pragma GCC unroll 16
+    for (Index i = 0; i != lanes; ++i)
+      store_at(D(), v.data()[i], p.to + (row + i) * p.to_row + column * bytes);
+  }
+
+  /// For a source whose rows lie far apart. The next ones are prefetched in their own order.
+  static void transpose_far(const Plane p) {
+    constexpr Index band = 1024 / bytes;
+    for (Index top = 0; top < p.rows; top += band) {
+      const Index last_row = std::min(top + band, p.rows) - lanes;
+      const Index first_row = std::min(top, last_row);
+      const Index run = (last_row + lanes - first_row) * bytes;
+      for (Index c = 0, last = p.columns - lanes; c <= last; c = next_vector(c, lanes, last)) {
+        Index next = (c + lanes) * p.from_column + first_row * bytes;
+        Index along = 0;
+        for (Index row = first_row; row <= last_row; row = next_vector(row, lanes, last_row)) {
+          for (Index count = lanes * vector_bytes / cache_line; count != 0; --count) {
+            prefetch_line(p.from, next + along + cache_line - 1);
+            if ((along += cache_line) >= run) along = 0, next += p.from_column;
+          }
+          transpose_square(p, row, c);
+        }
+      }
+    }
+  }
+
   /// Returns false where no vector copy suits the plane. The destination's columns are dense.
   static bool copy(const Plane& p) {
     using Copy = void (*)(Plane);
@@ -168,6 +232,10 @@ struct Lanewise {
     if (chosen == nullptr && crosses && p.rows >= side && p.columns >= side) {
       constexpr Index wide = std::min(2 * side, lanes);
       chosen = p.columns >= wide ? transpose<wide> : transpose<side>;
+      if constexpr (bytes >= 4) {
+        if (std::min(p.rows, p.columns) >= lanes && magnitude(p.from_column) >= 2048)
+          chosen = transpose_far;
+      }
     }
     if (chosen == nullptr && p.columns > lanes && p.from_column % bytes == 0) {
       chosen = by_ways(p.from_column / bytes, pick<2>, pick<3>, pick<4>);

@@ -95,6 +95,10 @@ void copy_rows(const Plane& plane, Index bytes) {
   for (Index row = 0; row != p.rows; ++row) {
     std::byte* const to = p.to + row * p.to_row;
     const std::byte* const from = p.from + row * p.from_row;
+    if (p.ahead != 0) {
+      for (Index line = 0; line < bytes; line += cache_line) prefetch_line(from, p.ahead + line);
+      prefetch_line(from, p.ahead + bytes - 1);
+    }
     if (p.stream && bytes >= 1024) {
       stream_run(to, from, bytes);
     } else if (bytes >= vector_bytes) {

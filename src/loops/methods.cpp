@@ -78,7 +78,7 @@ void plan_row(Nest& nest, Operation& operation, SweepPlan& plan) {
   while (plan.first_tap != plan.first_of_row && !is_tap(nest.loops[plan.first_tap]))
     ++plan.first_tap;
   plan.use = use_of(nest, operation, row);
-  if (plan.is_across() && operation.cold == 0 && operation.steering == nullptr &&
+  if (plan.is_across() && !operation.reads_cold() && operation.steering == nullptr &&
       row.length < ample_vectors_a_call * row.lanes)
     lengthen_calls(nest, plan.first_tap);
   plan.padded = row.length < row.lanes;
@@ -89,12 +89,13 @@ void plan_row(Nest& nest, Operation& operation, SweepPlan& plan) {
   const Loops& code = operation.kernel->loops[row.level];
   plan.loop = operation.folds() ? code.fold : code.map;
   plan.least_length = 0;
+  plan.stages_in_workspace = false;
   for (std::size_t i = 0; i != nest.depth; ++i) plan.tile[i] = nest.loops[i].extent;
 }
 
 void plan_tiles(const Nest& nest, Operation& operation, SweepPlan& plan) {
   if (operation.folds() || (plan.staged != 0 && !is_small(nest)))
-    size_staging_tile(nest, operation.cold, plan);
+    size_staging_tile(nest, operation, plan);
   // Results that later taps fold into must stay in the cache.
   for (std::size_t i = plan.first_tap; i != plan.first_of_row; ++i)
     operation.stream = operation.stream && plan.tile[i] == nest.loops[i].extent;
@@ -206,11 +207,12 @@ void run_product(const Nest& nest, const Operation& operation, const SweepPlan& 
 void run_copy(const Nest& nest, const Operation& operation, const SweepPlan& /*plan*/) {
   CopyNest plain = copy_nest(nest.data[0], nest.data[1], nest.element_bytes[0]);
   for (const Loop& loop : nest.active()) plain.add({loop.extent, {loop.stride[0], loop.stride[1]}});
-  copy(plain, operation.stream);
+  copy(plain, {operation.stream, operation.cold});
 }
 
 void run_ragged(const Nest& nest, const Operation& operation, const SweepPlan& plan) {
-  fold_ragged(nest, *operation.ragged, operation.reducer->folding, operation.cold != 0, plan.level);
+  fold_ragged(nest, *operation.ragged, operation.reducer->folding, operation.reads_cold(),
+              plan.level);
 }
 
 void run_summary(const Nest& nest, const Operation& operation, const SweepPlan& plan) {

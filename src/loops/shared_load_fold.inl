@@ -12,24 +12,39 @@ struct SharedLoadFold {
   static constexpr Index vector_bytes = lanes * bytes_of<T>;
   static constexpr Index block = shared_load_vectors * lanes;
 
-  /// Adds `Count` taps, each a vector after the one before. `tap` is the first in the table.
+  /// For each of `neighbours` taps from `tap` on, adds it and the `Count - 1` that lie whole
+  /// vectors after it.
   template <Index Count>
   static HWY_INLINE void add_taps(Sums& sums, const std::byte* values, const std::byte* weights,
-                                  const Index* tap) {
-    auto weight = zero_vectors<static_cast<std::size_t>(Count)>(D());
-#pragma GCC unroll 4
-    for (Index k = 0; k != Count; ++k)
-      weight.data()[k] = load_uniform<T>(D(), weights + tap[2 * k * lanes + 1]);
-#pragma GCC unroll 12
-    for (Index v = 0; v != shared_load_vectors + Count - 1; ++v) {
-      // Without the barrier, GCC folds the load into each use.
-      const auto value = rounded(load<T>(D(), values + tap[0] + v * vector_bytes));
-#pragma GCC unroll 4
-      for (Index k = 0; k != Count; ++k) {
-        if (v < k || v - k >= shared_load_vectors) continue;
-        sums.data()[v - k] = hn::MulAdd(value, weight.data()[k], sums.data()[v - k]);
+                                  const Index* tap, Index neighbours) {
+    values += tap[0];
+    for (const Index* const end = tap + 2 * neighbours; tap != end; tap += 2) {
+      auto weight = zero_vectors<static_cast<std::size_t>(Count)>(D());
+#pragma GCC unroll 3
+      for (Index k = 0; k != Count; ++k)
+        weight.data()[k] = load_uniform<T>(D(), weights + tap[2 * k * lanes + 1]);
+#pragma GCC unroll 14
+      for (Index v = 0; v != shared_load_vectors + Count - 1; ++v) {
+        // Without the barrier, GCC folds the load into each use.
+        const auto value = rounded(load<T>(D(), values + v * vector_bytes));
+#pragma GCC unroll 3
+        for (Index k = 0; k != Count; ++k) {
+          if (v < k || v - k >= shared_load_vectors) continue;
+          sums.data()[v - k] = hn::MulAdd(value, weight.data()[k], sums.data()[v - k]);
+        }
       }
+      values += bytes_of<T>;
     }
+  }
+
+  /// The same for any `count`.
+  static HWY_INLINE void add_taps(Sums& sums, const std::byte* values, const std::byte* weights,
+                                  const Index* tap, Index neighbours, Index count) {
+    for (; count >= 3 && count != 4; count -= 3, tap += 6 * lanes)
+      add_taps<3>(sums, values, weights, tap, neighbours);
+    for (; count >= 2; count -= 2, tap += 4 * lanes)
+      add_taps<2>(sums, values, weights, tap, neighbours);
+    if (count == 1) add_taps<1>(sums, values, weights, tap, neighbours);
   }
 
   /// Writes one block to `to`, after adding `before` if the tile accumulates.
@@ -37,17 +52,15 @@ struct SharedLoadFold {
                          const std::byte* weights, const std::byte* before, std::byte* to) {
     Sums sums = zero_vectors<shared_load_vectors>(D());
     for (Index start = 0; start != tile.taps; start += run) {
-      for (Index first = 0; first != std::min(lanes, run); ++first) {
-        const Index* tap = tile.tap_offsets + 2 * (start + first);
-        Index left = ceil_div(run - first, lanes);
-        for (; left > 4; left -= 3, tap += 6 * lanes) add_taps<3>(sums, values, weights, tap);
-        if (left == 4) add_taps<4>(sums, values, weights, tap);
-        if (left == 3) add_taps<3>(sums, values, weights, tap);
-        if (left == 2) add_taps<2>(sums, values, weights, tap);
-        if (left == 1) add_taps<1>(sums, values, weights, tap);
+      // The first few taps of the run come round once more than the others.
+      for (Index first = 0; first != lanes;) {
+        const Index end = first < run % lanes ? run % lanes : lanes;
+        add_taps(sums, values, weights, tile.tap_offsets + 2 * (start + first), end - first,
+                 (run - first + lanes - 1) / lanes);
+        first = end;
       }
     }
-#pragma GCC unroll 8
+#pragma GCC unroll 12
     for (Index v = 0; v != shared_load_vectors; ++v) {
       auto sum = sums.data()[v];
       if (tile.accumulate) sum = hn::Add(sum, load<T>(D(), before + v * vector_bytes));
@@ -76,6 +89,8 @@ struct SharedLoadFold {
       std::array<std::byte, shared_load_vectors * vector_bytes> end;
       fold_block(tile, run, values + last, weights, out + last, end.data());
       for (Index at = 0; at < last; at += shared_load_vectors * vector_bytes) {
+        prefetch_lines<shared_load_vectors * vector_bytes>(values + at, tile.slots[0].ahead);
+        prefetch_lines<shared_load_vectors * vector_bytes>(out + at, tile.out_ahead);
         fold_block(tile, run, values + at, weights, out + at, out + at);
       }
       std::memcpy(out + last, end.data(), end.size());

@@ -6,19 +6,19 @@ namespace pleat::detail {
 namespace {
 
 /// Each buffer may lose a cache line to alignment.
-Index staging_space(const Nest& nest) {
-  return staging_bytes - cache_line * static_cast<Index>(nest.arrays + 1);
+Index staging_space(const Nest& nest, Index bytes = staging_bytes) {
+  return bytes - cache_line * static_cast<Index>(nest.arrays + 1);
 }
 
 /// Grows a tile, one loop at a time, while its staged arrays and its taps fit.
 class TileGrower {
  public:
-  TileGrower(const Nest& nest, std::uint32_t cold, SweepPlan& plan)
+  TileGrower(const Nest& nest, std::uint32_t cold, Index space, SweepPlan& plan)
       : nest_(nest), cold_(cold), plan_(plan) {
     Index bytes = plan.buffers_term() ? nest.element_bytes[0] : 0;
     for (std::size_t k = 0; k != nest.arrays; ++k)
       bytes += plan.stages(k) ? nest.element_bytes[k] : 0;
-    room_ = bytes == 0 ? max_index : staging_space(nest) / bytes;
+    room_ = bytes == 0 ? max_index : space / bytes;
     for (std::size_t i = 0; i != nest.depth; ++i) {
       const bool whole = i > plan.first_of_row || (plan.padded && i == plan.first_of_row);
       plan.tile[i] = whole ? nest.loops[i].extent : 1;
@@ -86,6 +86,18 @@ std::size_t fastest_loop(const Nest& nest, std::size_t array) {
   return fastest;
 }
 
+/// Whether a cold array is staged whose long rows run across those of the sweep.
+bool transposes_far(const Nest& nest, const Operation& operation, const SweepPlan& plan) {
+  constexpr Index long_side = 64;
+  for (std::size_t k = 0; k != nest.arrays; ++k) {
+    const std::size_t across = fastest_loop(nest, k);
+    if (plan.stages(k) && ((operation.cold >> k) & 1U) != 0 && across < plan.first_of_row &&
+        std::min(nest.loops[across].extent, nest.loops[nest.depth - 1].extent) >= long_side)
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool is_small(const Nest& nest) {
@@ -121,11 +133,19 @@ void keep_window_rows_near(const Nest& nest, SweepPlan& plan) {
   if (pieces > 1) plan.tile[nest.depth - 1] = round_up(ceil_div(row.extent, pieces), Index{64});
 }
 
-void size_staging_tile(const Nest& nest, std::uint32_t cold, SweepPlan& plan) {
-  TileGrower tile(nest, cold, plan);
+void size_staging_tile(const Nest& nest, const Operation& operation, SweepPlan& plan) {
+  plan.stages_in_workspace = operation.work == Work::map &&
+                             operation.workspace_bytes > staging_bytes &&
+                             transposes_far(nest, operation, plan);
+  // Rows in the workspace may be padded.
+  const Index space = plan.stages_in_workspace ? operation.workspace_bytes /
+                                                     (aliasing_pitch + cache_line) * aliasing_pitch
+                                               : staging_bytes;
+  TileGrower tile(nest, operation.cold, staging_space(nest, space), plan);
   const std::size_t row = plan.first_of_row;
   tile.grow(row, 2 * plan.least_row_extent);
-  for (const Index side : {16, 64}) {
+  for (const Index side : {16, 64, 128}) {
+    if (side > 64 && !plan.stages_in_workspace) break;
     tile.grow(row, ceil_div(side * plan.least_row_extent, plan.lanes));
     for (std::size_t k = 0; k != nest.arrays; ++k) {
       if (plan.stages(k)) tile.grow(fastest_loop(nest, k), side);

@@ -16,6 +16,6 @@ bool can_stage(const Nest& nest, Index lanes);
 void keep_window_rows_near(const Nest& nest, SweepPlan& plan);
 
 /// Sets `plan.tile`.
-void size_staging_tile(const Nest& nest, std::uint32_t cold, SweepPlan& plan);
+void size_staging_tile(const Nest& nest, const Operation& operation, SweepPlan& plan);
 
 }  // namespace pleat::detail

@@ -22,6 +22,7 @@ class Streamer {
   /// Streams the whole lines of each row, and stores its two ends as usual.
   void cut_rows() const {
     const Index line = cache_line / bytes_;
+    const Index rows_ahead = ceil_div(4 * least_cut_row, whole_.length * bytes_);
     for (Index row = 0; row != whole_.rows; ++row) {
       std::byte* const out = whole_.out + row * whole_.out_row_stride;
       Index head = static_cast<Index>(-address_of(out) % cache_line) / bytes_;
@@ -29,9 +30,10 @@ class Streamer {
       Index tail = (whole_.length - head) % line;
       while (tail != 0 && tail < lanes_) tail += line;
       // The ends are read before they are written, which would hold up the streamed stores.
-      const Address later = advance(address_of(out), 2, whole_.out_row_stride);
-      for (Index side = -1; side <= 1 && head + tail != 0; ++side)
-        hwy::Prefetch(pointer_to(advance(later, side, cache_line)));
+      const Address later = advance(address_of(out), rows_ahead, whole_.out_row_stride);
+      for (const Index at : {Index{0}, line, whole_.length - 1 - line, whole_.length - 1}) {
+        if (head + tail != 0) hwy::Prefetch(pointer_to(advance(later, at, bytes_)));
+      }
       const Index end = whole_.length - tail;
       if (head != 0) run({row, 1, 0, head}, out, false);
       run({row, 1, head, end}, out + head * bytes_, true);
@@ -86,6 +88,7 @@ class Streamer {
     tile.rows = part.rows;
     tile.length = part.end - part.first;
     tile.stream = stream;
+    tile.out_ahead = 0;
     loop_(tile);
   }
 
@@ -107,6 +110,7 @@ void run_streaming(TileLoop loop, const Tile& tile, std::span<const Index> row, 
   if (loop_streams && edges % cache_line == 0) {
     Tile aligned = tile;
     aligned.stream = true;
+    aligned.out_ahead = 0;
     loop(aligned);
   } else if (loop_streams && row_bytes >= least_cut_row) {
     streamer.cut_rows();

@@ -48,6 +48,7 @@ struct Operation {
 
   bool operator==(const Operation&) const = default;
 
+  bool reads_cold() const { return cold > 1; }
   bool folds() const { return work >= Work::fold; }
   /// It folds the values of one array.
   bool is_plain_fold() const { return work == Work::fold && kernel == &reducer->bare; }

@@ -7,6 +7,8 @@ namespace pleat::detail {
 
 /// The stack space in which a sweep stages its operands. It is meant to stay in the first cache.
 inline constexpr Index staging_bytes = Index{32} << 10U;
+/// Rows that lie a multiple of this apart crowd into a few sets of the first cache.
+inline constexpr Index aliasing_pitch = 512;
 inline constexpr Index max_taps_at_once = 128;
 
 /// How many vectors of totals a fold across the lanes of a row keeps.
@@ -43,6 +45,8 @@ struct SweepPlan {
   bool padded;
   /// Bit `k` is for array `k`.
   std::uint32_t staged;
+  /// The buffers lie in the operation's workspace, and so in the second cache.
+  bool stages_in_workspace;
   /// The least extent of loop `first_of_row` that makes a whole vector.
   Index least_row_extent;
   Index lanes;

@@ -45,7 +45,7 @@ class Sweeper {
   }
 
   void lay_out_buffers() {
-    Address next = address_of(buffer_.data());
+    Address next = plan_.stages_in_workspace ? operation_.workspace : address_of(buffer_.data());
     for (std::size_t i = 0; i != nest_.depth; ++i) tile_[i] = nest_.loops[i];
     for (std::size_t k = 0; k != nest_.arrays; ++k) {
       if (!plan_.stages(k)) continue;
@@ -55,7 +55,9 @@ class Sweeper {
         tile_[i].stride[k] = bytes;
         bytes *= plan_.tile[i];
         // Each row starts at a whole vector.
-        if (i == plan_.first_of_row) bytes = round_up(bytes, plan_.lanes * nest_.element_bytes[k]);
+        if (i != plan_.first_of_row) continue;
+        bytes = round_up(bytes, plan_.lanes * nest_.element_bytes[k]);
+        if (plan_.stages_in_workspace && bytes % aliasing_pitch == 0) bytes += cache_line;
       }
       buffers_[k] = next;
       held_[k] = 0;
@@ -96,7 +98,7 @@ class Sweeper {
       if (near != 0)
         nest.add({tile_[i].extent, {into_buffer ? near : far, into_buffer ? far : near}});
     }
-    copy(nest, !into_buffer && operation_.stream);
+    copy(nest, {.stream = !into_buffer && operation_.stream});
     if (plan_.padded && into_buffer) pad_rows(k);
   }
 
@@ -173,24 +175,35 @@ class Sweeper {
     }
   }
 
-  /// The hardware follows long runs by itself, but not rows with gaps between them.
+  /// How far ahead array `k` is prefetched. The hardware follows a long run by itself, but not far
+  /// enough, and it loses rows with gaps between them.
   Index distance_ahead(const Loop* rows, std::size_t k) const {
-    constexpr Index near = 2048;
-    constexpr Index long_row = 16384;
+    constexpr Index near = prefetched_bytes / 2;
+    constexpr Index longest_tile = 4 * staging_bytes;
     const Index bytes = row_length() * nest_.element_bytes[k];
     if (plan_.use == RowUse::across_in_registers) return near;
-    if (rows == nullptr || rows->stride[k] == 0) {
-      // Many taps hide the wait. A short run is one tile among stages, so fetch the next one.
-      return plan_.use == RowUse::direct && taps_ > 4 ? 0 : bytes <= staging_bytes ? bytes : near;
+    const bool has_rows = rows != nullptr && rows->stride[k] != 0;
+    if (has_rows && rows != tile_.data() && rows->extent * bytes <= small_plane_bytes) {
+      const Loop& planes = rows[-1];
+      if (planes.extent > 1 && planes.stride[k] != 0)
+        return ceil_div(prefetched_bytes, rows->extent * bytes) * planes.stride[k];
     }
-    return bytes > long_row ? near : ceil_div(near, bytes) * rows->stride[k];
+    if (has_rows && bytes <= small_plane_bytes)
+      return ceil_div(prefetched_bytes, bytes) * rows->stride[k];
+    // Other stages may come between this run and the next, so all of that is fetched now.
+    const bool is_whole = tile_[nest_.depth - 1].extent == nest_.loops[nest_.depth - 1].extent;
+    if (!has_rows && is_whole && bytes <= longest_tile) return std::max(bytes, near);
+    if (operation_.folds()) return prefetched_bytes;
+    return k == 0 ? 0 : near;
   }
 
   void run_plane(const Loop* rows, const Nest::Addresses& at, bool accumulate) {
     std::uint32_t cold = operation_.cold & ~plan_.staged;
     std::array<Index, max_slots + 1> steps;
     steps[0] = step_of(0);
-    bool prefetch = false;
+    const bool writes_cold = (cold & 1U) != 0 && plan_.use == RowUse::direct;
+    const Index out_ahead = writes_cold ? distance_ahead(rows, 0) : 0;
+    bool prefetch = out_ahead != 0;
     for (std::size_t slot = 0; slot != slot_count_; ++slot) {
       const std::size_t k = array_of(slot);
       steps[slot + 1] = k == 0 ? 0 : step_of(k);
@@ -211,6 +224,7 @@ class Sweeper {
                     .length = std::max(row_length(), plan_.lanes),
                     .accumulate = accumulate,
                     .prefetch = prefetch,
+                    .out_ahead = out_ahead,
                     .taps = taps_,
                     .tap_offsets = tap_offsets_.data()};
     switch (plan_.use) {

@@ -41,6 +41,17 @@ struct UnrolledTap {
     }
   }
 
+  /// Of more taps than five, only the last is prefetched: under a window, it alone reads new lines.
+  template <Index Vectors, Index Taps>
+  static HWY_INLINE void prefetch(const Tile& tile, const Slot& slot,
+                                  const std::byte* const (&values)[Taps], const std::byte* out,
+                                  Index column) {
+#pragma GCC unroll 5
+    for (Index k = Taps <= 5 ? 0 : Taps - 1; k != Taps; ++k)
+      prefetch_lines<Vectors * lanes * pitch>(values[k] + column * pitch, slot.ahead);
+    prefetch_lines<Vectors * lanes * sizeof(T)>(out + column * bytes_of<T>, tile.out_ahead);
+  }
+
   static HWY_INLINE void finish(V total, std::byte* out, Index column) {
     if constexpr (stepped) {
       total = hn::ConcatLowerLower(D(), hn::ConcatOdd(D(), total, total),
@@ -58,8 +69,6 @@ void fold_unrolled(const Tile& shared_tile) {
   constexpr Index lanes = Tap::lanes;
   // Several vectors at once hide the wait for each one's chain of taps.
   constexpr Index block = Taps <= 4 ? 2 : 4;
-  // Of more taps than five, only the last is prefetched: under a window, it alone reads new lines.
-  constexpr Index first_prefetched = Taps <= 5 ? 0 : Taps - 1;
   const typename Tap::D d;
   const Tile tile = shared_tile;
   const Slot first = tile.slots[0];
@@ -79,11 +88,7 @@ void fold_unrolled(const Tile& shared_tile) {
     std::byte* const out = tile.out + row * tile.out_row_stride;
     Index column = 0;
     for (; column + (block - 1) * lanes <= last; column += block * lanes) {
-      if (first.ahead != 0) {
-#pragma GCC unroll 9
-        for (Index k = first_prefetched; k != Taps; ++k)
-          prefetch_lines<block * lanes * Tap::pitch>(values[k] + column * Tap::pitch, first.ahead);
-      }
+      if (tile.prefetch) Tap::template prefetch<block>(tile, first, values, out, column);
       V totals[block]{};
 #pragma GCC unroll 36
       for (Index n = 0; n != Taps * block; ++n) {
@@ -96,6 +101,7 @@ void fold_unrolled(const Tile& shared_tile) {
     }
     for (; column < tile.length; column += lanes) {
       const Index at = std::min(column, last);
+      if (tile.prefetch) Tap::template prefetch<1>(tile, first, values, out, column);
       V total = hn::Zero(d);
 #pragma GCC unroll 9
       for (Index k = 0; k != Taps; ++k)

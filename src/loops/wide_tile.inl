@@ -19,7 +19,8 @@ class WideTiles {
     const bool goes_deep = vectors <= 8 || !block_.writes_dense();
     depth_step_ = even_step(product_.taps.count, goes_deep ? max_tile_depth : 320);
     const Index room = packs_ ? call.workspace_bytes : packed_block_bytes;
-    const Index most = std::min(room / (depth_step_ * lanes * bytes), Index{Block::max_vectors});
+    Index most = std::min(room / (depth_step_ * lanes * bytes), Index{Block::max_vectors});
+    if (vectors > most && most > max_vectors) most -= most % max_vectors;
     block_vectors_ = std::min(round_up(even_step(vectors, most), max_vectors), most);
     if (!packs_ && vectors < most) block_vectors_ = most;
   }
@@ -86,14 +87,17 @@ class WideTiles {
     const Index most = vectors == 1 ? narrow_tile_rows : wide_tile_rows;
     for (Index row = 0, count = 0; row != row_count_; row += count) {
       const Index left = row_count_ - row;
-      count = left <= most ? left : left <= most + 2 ? most - 2 : most;
+      count = left > 3 * most ? most : even_step(left, most);
+      // No tile has seven rows, and only the last strip may leave a row of its tile unused.
+      if (count == narrow_tile_rows - 1 && count != left) ++count;
       for (std::size_t v = 0; v != vectors;) {
         const Panel panel = block_.panel_at(v);
         const Address packed = advance(call_.workspace, static_cast<Index>(v), packed_bytes());
         const Tile tile{at, rows_.data() + row, panel.data(), packed, accumulate};
-        const bool is_whole = std::ranges::all_of(panel, &Block::Vector::is_whole);
-        (this->*kernel(count, std::ssize(panel)))(tile, is_whole);
-        if (!is_whole) write_pieces(tile, panel, count);
+        (this->*kernel(count, std::ssize(panel)))(tile);
+        for (Index u = 0; u != std::ssize(panel); ++u) {
+          if (!tile.vectors[u].is_whole) write_pieces(tile, u, count);
+        }
         v += panel.size();
       }
     }
@@ -101,9 +105,9 @@ class WideTiles {
 
   Index packed_bytes() const { return depth_ * lanes * bytes; }
 
-  /// It leaves the sums of a panel that is not whole in `sums_`.
+  /// It leaves the sums of each vector that is not whole in `spilled`.
   template <Index Rows, Index Vectors>
-  void multiply(const Tile& tile, bool is_whole) {
+  void multiply(const Tile& tile) {
     constexpr Index count = Rows * Vectors;
     std::array<Address, Rows> left;
     std::array<Address, Vectors> right;
@@ -130,32 +134,33 @@ class WideTiles {
       }
     } while (++tap != end);
 
-    if (!is_whole) {
-#pragma GCC unroll 24
-      for (Index i = 0; i != count; ++i) hn::Store(sums.data()[i], D(), sums_.data() + i * lanes);
-      return;
-    }
-    std::array<Address, Vectors> out;
-#pragma GCC unroll 4
-    for (Index v = 0; v != Vectors; ++v)
-      out.data()[v] = offset_by(tile.at[0], tile.vectors[v].pieces[0].offsets[0]);
     const Offsets* const rows = tile.rows;
-    // All loads come first, as the last row may be there twice.
-    if (tile.accumulate) {
-#pragma GCC unroll 24
-      for (Index i = 0; i != count; ++i) {
-        const Address from = offset_by(out.data()[i % Vectors], rows[i / Vectors][0]);
-        sums.data()[i] = hn::Add(sums.data()[i], load_whole(D(), from));
+    const bool accumulate = tile.accumulate;
+#pragma GCC unroll 4
+    for (Index v = 0; v != Vectors; ++v) {
+      const auto sum = [&](Index r) -> auto& { return sums.data()[r * Vectors + v]; };
+      if (!tile.vectors[v].is_whole) {
+#pragma GCC unroll 8
+        for (Index r = 0; r != Rows; ++r) hn::Store(sum(r), D(), spilled(v) + r * lanes);
+        continue;
       }
-    }
-#pragma GCC unroll 24
-    for (Index i = 0; i != count; ++i) {
-      const Address to = offset_by(out.data()[i % Vectors], rows[i / Vectors][0]);
-      hn::StoreU(sums.data()[i], D(), elements_at<T>(to));
+      const Address out = offset_by(tile.at[0], tile.vectors[v].pieces[0].offsets[0]);
+      // All loads come first, as the last row may be there twice.
+      if (accumulate) {
+#pragma GCC unroll 8
+        for (Index r = 0; r != Rows; ++r)
+          sum(r) = hn::Add(sum(r), load_whole(D(), offset_by(out, rows[r][0])));
+      }
+#pragma GCC unroll 8
+      for (Index r = 0; r != Rows; ++r)
+        hn::StoreU(sum(r), D(), elements_at<T>(offset_by(out, rows[r][0])));
     }
   }
 
-  using Kernel = void (WideTiles::*)(const Tile&, bool);
+  /// The sums of a tile's vector number `v`, row by row.
+  T* spilled(Index v) { return spilled_.data() + v * wide_tile_rows * lanes; }
+
+  using Kernel = void (WideTiles::*)(const Tile&);
 
   template <Index Vectors = max_vectors>
   static Kernel kernel(Index rows, Index vectors) {
@@ -164,40 +169,35 @@ class WideTiles {
     } else {
       if (rows > wide_tile_rows) return &WideTiles::multiply<narrow_tile_rows, 1>;
     }
-    return rows > 4   ? &WideTiles::multiply<wide_tile_rows, Vectors>
+    return rows > 5   ? &WideTiles::multiply<wide_tile_rows, Vectors>
+           : rows > 4 ? &WideTiles::multiply<5, Vectors>
            : rows > 2 ? &WideTiles::multiply<4, Vectors>
                       : &WideTiles::multiply<2, Vectors>;
   }
 
-  void write_pieces(const Tile& tile, Panel panel, Index row_count) const {
+  void write_pieces(const Tile& tile, Index v, Index row_count) {
     const std::span rows(tile.rows, static_cast<std::size_t>(row_count));
-    const Index pitch = std::ssize(panel) * lanes;
     const bool accumulate = tile.accumulate;
-    const T* first = sums_.data();
-    for (const auto& vector : panel) {
-      for (const auto& piece : vector.pieces) {
-        const Address out = offset_by(tile.at[0], piece.offsets[0]);
-        const T* sums = first;
-        if (block_.writes_dense()) {
-          const LaneRange<D> range(piece.first, vector.is_whole ? lanes : piece.end);
-          for (const Offsets& row : rows) {
-            range.store(hn::Load(D(), sums), offset_by(out, row[0]), accumulate);
-            sums += pitch;
-          }
-          if (vector.is_whole) break;
-          continue;
-        }
-        const Index step = block_.out_step();
+    for (const auto& piece : tile.vectors[v].pieces) {
+      const Address out = offset_by(tile.at[0], piece.offsets[0]);
+      const T* sums = spilled(v);
+      if (block_.writes_dense()) {
+        const LaneRange<D> range(piece.first, piece.end);
         for (const Offsets& row : rows) {
-          const Address line = offset_by(out, row[0]);
-          for (Index lane = piece.first; lane != piece.end; ++lane) {
-            T& result = *elements_at<T>(advance(line, lane, step));
-            result = accumulate ? result + sums[lane] : sums[lane];
-          }
-          sums += pitch;
+          range.store(hn::Load(D(), sums), offset_by(out, row[0]), accumulate);
+          sums += lanes;
         }
+        continue;
       }
-      first += lanes;
+      const Index step = block_.out_step();
+      for (const Offsets& row : rows) {
+        const Address line = offset_by(out, row[0]);
+        for (Index lane = piece.first; lane != piece.end; ++lane) {
+          T& result = *elements_at<T>(advance(line, lane, step));
+          result = accumulate ? result + sums[lane] : sums[lane];
+        }
+        sums += lanes;
+      }
     }
   }
 
@@ -215,7 +215,7 @@ class WideTiles {
   std::array<Offsets, max_tile_depth> taps_;
   std::array<Index, max_tile_depth> right_taps_;
   std::array<Offsets, listed_rows + 1> rows_;
-  alignas(cache_line) std::array<T, wide_tile_rows * max_vectors * lanes> sums_;
+  alignas(cache_line) std::array<T, wide_tile_rows * max_vectors * lanes> spilled_;
 };
 
 }  // namespace

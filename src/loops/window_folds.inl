@@ -61,6 +61,7 @@ struct FoldAlongRow {
       std::byte* const out = tile.out + row * tile.out_row_stride;
       for (Index at = 0; at != length * bytes_of<T>; at += block * lanes * bytes_of<T>) {
         prefetch_lines<block * lanes * sizeof(T)>(in + at, values.ahead);
+        prefetch_lines<block * lanes * sizeof(T)>(out + at, tile.out_ahead);
 #pragma GCC unroll 2
         for (Index u = 0; u != block * lanes * bytes_of<T>; u += lanes * bytes_of<T>)
           store<T>(D(), total(in + at + u, weights), out + at + u);

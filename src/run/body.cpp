@@ -207,8 +207,11 @@ void Body::analyse(Pipeline& pipeline) {
     const Form& address = links[k].forms[0];
     grain.want_run(loops.extents(), address.step, run);
     const Index bytes = reach(address, loops.extents());
-    if (bytes >= least_cold_bytes) operation.cold |= 2U << k;
     largest_read = std::max(largest_read, bytes);
+    if (bytes < least_cold_bytes) continue;
+    operation.cold |= 2U << k;
+    transposes |=
+        operation.work == Work::map && magnitude(address.step[outputs - 1]) >= 4 * cache_line;
   }
   if (contracts()) want_register_tiles(*this);
 }

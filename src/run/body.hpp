@@ -83,6 +83,8 @@ struct Body {
   Index largest_read = 0;
   /// The body only renames the axes of one stage, which can write the destination itself.
   bool forwards = false;
+  /// It maps a large array across that array's rows.
+  bool transposes = false;
   /// If there are any, they run instead of `operation`, and their results lie this far apart.
   std::span<const Sibling> siblings = {};
   Index sibling_stride = 0;

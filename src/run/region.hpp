@@ -90,7 +90,7 @@ struct Placement {
   Axes stride{};
   /// The array is too large to keep in the cache.
   bool stream = false;
-  /// It is read from beyond the nearer caches.
+  /// It lies beyond the nearer caches.
   bool is_cold = false;
 
   static Placement dense(Address data, const Region& region, Index element_bytes) {
@@ -141,7 +141,7 @@ struct Placement {
   }
 
   /// For values that are read again at once.
-  Placement cached() const { return {data, stride}; }
+  Placement cached() const { return {data, stride, false, is_cold}; }
 };
 
 }  // namespace pleat::detail

@@ -57,7 +57,9 @@ Index shared_bytes(const Body& body) {
   return round_up(shared_parts(body) * shared_results(body) * body.carried_bytes(), cache_line);
 }
 
-Index workspace_bytes(const Body& body) {
+Index workspace_bytes(const Body& body, Index capacity) {
+  if (body.transposes)
+    return round_up(std::min(capacity, second_cache_bytes() / 4) / 4 * 9, cache_line);
   const auto contracts = [](const Sibling& fold) {
     return fold.operation.work == Work::contraction;
   };
@@ -79,7 +81,7 @@ Index workspace_bytes(const Body& body) {
 
 void forward(Worker& worker, const Body& body, const Region& loops, const Placement& to) {
   const Feed& feed = body.feeds[0];
-  Placement renamed{to.data, {}, to.stream};
+  Placement renamed{to.data, {}, to.stream, to.is_cold};
   for (std::size_t axis = 0; axis != feed.forms.size(); ++axis) {
     for (std::size_t i = 0; i != loops.rank; ++i) {
       const Index step = feed.forms[axis].step[i];
@@ -177,7 +179,7 @@ class BodyRun {
   };
 
   Placement partials_at(const Worker& worker, const Region& results, Index level) const {
-    const Index offset = workspace_bytes(body_) + shared_bytes(body_) +
+    const Index offset = workspace_bytes(body_, worker.capacity()) + shared_bytes(body_) +
                          level * partial_bytes(body_, worker.capacity());
     return Placement::dense(advance(worker.scratch(), 1, offset), results, body_.carried_bytes());
   }
@@ -221,8 +223,9 @@ class BodyRun {
     const Region results{body_.outputs, loops.origin, loops.extent};
     const Index parts = std::min(shared_parts(body_), chunks.count());
     const Index part_bytes = results.volume() * body_.carried_bytes();
-    const auto partials = Placement::dense(advance(worker.scratch(), 1, workspace_bytes(body_)),
-                                           results, body_.carried_bytes());
+    const auto partials =
+        Placement::dense(advance(worker.scratch(), 1, workspace_bytes(body_, worker.capacity())),
+                         results, body_.carried_bytes());
     worker.share(parts, [&](Worker& helper, Index n) {
       Placement partial = partials;
       partial.data = advance(partial.data, n, part_bytes);
@@ -299,11 +302,12 @@ class BodyRun {
     for (std::size_t i = 0; i != loops.rank; ++i) {
       nest.keep(i, loops.extent[i], i < body_.outputs ? to.stride[i] : 0);
     }
+    if (to.is_cold) operation.cold |= 1U;
     operation.accumulate = accumulate;
     operation.is_partial = is_partial_;
     operation.stream = to.stream && !accumulate;
     operation.workspace = worker.scratch();
-    operation.workspace_bytes = workspace_bytes(body_);
+    operation.workspace_bytes = workspace_bytes(body_, worker.capacity());
     worker.sweep(nest, operation);
   }
 
@@ -340,7 +344,7 @@ void run_tiles(Worker& worker, const Body& body, const Region& loops, const Plac
 }  // namespace
 
 Index body_scratch_bytes(const Body& body, Index capacity) {
-  return workspace_bytes(body) + shared_bytes(body) +
+  return workspace_bytes(body, capacity) + shared_bytes(body) +
          (partial_levels(body) + (carries_states(body) ? 1 : 0)) * partial_bytes(body, capacity);
 }
 

@@ -60,10 +60,10 @@ void StepLog::confine(Index first, Index count, Extents cuts) {
 }
 
 template <std::size_t Arrays>
-void StepLog::add(const Method* method, const BasicNest<Arrays>& nest, bool stream) {
+void StepLog::add(const Method* method, const BasicNest<Arrays>& nest, Caching caching) {
   if (call_count_ == calls_.size()) return give_up();
-  expect(2 * static_cast<Index>(address_of(method)) + (stream ? 1 : 0));
-  calls_[call_count_++] = {method, word_count_, stream};
+  expect(2 * static_cast<Index>(address_of(method)) + (caching.stream ? 1 : 0));
+  calls_[call_count_++] = {method, word_count_, caching};
   expect(static_cast<Index>(nest.arrays));
   expect(static_cast<Index>(nest.depth));
   for (std::size_t k = 0; k != nest.arrays; ++k) {
@@ -99,14 +99,14 @@ void StepLog::sweep(Nest& nest, Operation operation) {
   if (std::exchange(logged.operation, operation) != operation) repeats_ = 0;
   // The choice of loop may depend on the addresses.
   if (logged.plan.has_row) expect(reinterpret_cast<Index>(logged.plan.loop));
-  add(&method, nest, false);
+  add(&method, nest, {});
   method.run(nest, operation, logged.plan);
 }
 
-void StepLog::copy(CopyNest& nest, bool stream) {
+void StepLog::copy(CopyNest& nest, Caching caching) {
   nest.simplify();
-  add(nullptr, nest, stream);
-  detail::copy(nest, stream);
+  add(nullptr, nest, caching);
+  detail::copy(nest, caching);
 }
 
 Index StepLog::repeat() {
@@ -118,7 +118,7 @@ Index StepLog::repeat() {
     for (const Call& call : calls_.first(call_count_)) {
       if (call.method == nullptr) {
         read(call.first_word, step, plain);
-        detail::copy(plain, call.stream);
+        detail::copy(plain, call.caching);
       } else {
         read(call.first_word, step, nest);
         call.method->run(nest, planned->operation, planned->plan);

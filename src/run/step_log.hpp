@@ -25,7 +25,7 @@ class StepLog {
 
   /// These make the call, and log it.
   void sweep(Nest& nest, Operation operation);
-  void copy(CopyNest& nest, bool stream);
+  void copy(CopyNest& nest, Caching caching);
 
   /// A number that must be the same in each step.
   void expect(Index number);
@@ -47,7 +47,7 @@ class StepLog {
     const Method* method;
     /// Where its nest starts among the words.
     std::size_t first_word;
-    bool stream;
+    Caching caching;
   };
 
   struct PlannedSweep {
@@ -56,7 +56,7 @@ class StepLog {
   };
 
   template <std::size_t Arrays>
-  void add(const Method* method, const BasicNest<Arrays>& nest, bool stream);
+  void add(const Method* method, const BasicNest<Arrays>& nest, Caching caching);
   template <std::size_t Arrays>
   void read(std::size_t first_word, Index steps, BasicNest<Arrays>& nest) const;
 

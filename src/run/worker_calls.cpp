@@ -69,13 +69,14 @@ void Worker::copy(const Region& region, const Placement& to, const Placement& fr
   for (std::size_t axis = 0; axis != region.rank; ++axis) {
     nest.add({region.extent[axis], {to.stride[axis], from.stride[axis]}});
   }
-  if (log_ != nullptr) return log_->copy(nest, to.stream);
-  if (tape_ == nullptr) return detail::copy(nest, to.stream);
+  const Caching caching{to.stream, (to.is_cold ? 1U : 0U) | (from.is_cold ? 2U : 0U)};
+  if (log_ != nullptr) return log_->copy(nest, caching);
+  if (tape_ == nullptr) return detail::copy(nest, caching);
   nest.simplify();
-  tape_->add(number_, [nest, stream = to.stream] {
+  tape_->add(number_, [nest, caching] {
     CopyNest reordered = nest;
-    detail::copy(reordered, stream);
-    if (stream) finish_streaming();
+    detail::copy(reordered, caching);
+    if (caching.stream) finish_streaming();
   });
 }
 

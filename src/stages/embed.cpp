@@ -36,7 +36,7 @@ class EmbedStage final : public Stage {
     confine(worker, region);
     const Region inner = footprint(0, region);
     if (inner.empty()) return worker.set(region, to, value_, element_bytes);
-    Placement landing{to.data, {}, to.stream && is_box_};
+    Placement landing{to.data, {}, to.stream && is_box_, to.is_cold};
     for (std::size_t axis = 0; axis != region.rank; ++axis) {
       const Coordinate& c = coordinates_[axis];
       const Index first = c.origin + c.step * inner.origin[c.axis];

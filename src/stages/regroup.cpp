@@ -128,7 +128,7 @@ bool match_axes(Extents coarse, Extents fine, std::span<std::size_t> owners) {
 Placement refine(const Placement& to, Extents coarse, Extents fine) {
   std::array<std::size_t, max_axes> owners{};
   match_axes(coarse, fine, owners);
-  Placement refined{to.data, {}, to.stream};
+  Placement refined{to.data, {}, to.stream, to.is_cold};
   Axes next = to.stride;
   for (std::size_t axis = fine.size(); axis-- != 0;) {
     refined.stride[axis] = next[owners[axis]];

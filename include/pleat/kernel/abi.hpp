@@ -48,8 +48,10 @@ struct Tile {
   bool stream = false;
   /// For a fold: include what `out` holds.
   bool accumulate = false;
-  /// Some slot asks for it.
+  /// Some slot asks for it, or `out_ahead` does.
   bool prefetch = false;
+  /// Like `Slot::ahead`.
+  Index out_ahead = 0;
   Index taps = 0;
   /// For each tap, one offset for each operand.
   const Index* tap_offsets = nullptr;

@@ -126,6 +126,7 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
           (prefetch_lines<chunk_vectors * lanes * sizeof(SlotType<Ks, Term>)>(at.rows[Ks],
                                                                               in[Ks].ahead),
            ...);
+          prefetch_lines<chunk_vectors * lanes * sizeof(T)>(to, tile.out_ahead);
         }
         if constexpr (Term::seams != 0) (fill_seam<Ks>(at, tile.skipped, size), ...);
         Index column = 0;
