@@ -16,10 +16,10 @@ namespace {
 void set_caching(Placement& to, const Stage& root, Index results = 1) {
   constexpr Index mebibyte = Index{1} << 20U;
   const WideIndex written = WideIndex{volume(root.sizes)} * root.element_bytes * results;
-  to.is_cold = written >= least_cold_bytes;
   // Large inputs push a smaller destination out of the last cache, too.
   to.stream = written >= least_streamed_bytes ||
               (written >= 2 * mebibyte && root.largest_read >= 24 * mebibyte);
+  to.is_cold = to.stream || written >= least_cold_bytes;
 }
 
 void require_apart(std::span<const Output> outputs) {

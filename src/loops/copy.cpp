@@ -22,6 +22,8 @@ struct Plane {
   bool stream;
   /// For dense rows: how far from each the source is prefetched, or 0.
   Index ahead = 0;
+  /// The same for the destination, of dense or interleaved rows.
+  Index to_ahead = 0;
 };
 
 using PlaneCopy = void (*)(const Plane&);
@@ -89,9 +91,13 @@ void copy(CopyNest& nest, Caching caching) {
   const Index rows_ahead = caching.cold > 1 && row_bytes <= prefetched_bytes
                                ? ceil_div(prefetched_bytes, row_bytes) * rows.stride[1]
                                : 0;
+  const bool writes_cold =
+      (caching.cold & 1U) != 0 && !caching.stream && row_bytes <= prefetched_bytes;
+  const Index to_ahead = writes_cold ? ceil_div(prefetched_bytes, row_bytes) * rows.stride[0] : 0;
   const auto copy_at = [&](const CopyNest::Addresses& at, Index ahead) {
     copy_plane({pointer_to(at[0]), pointer_to(at[1]), rows.extent, columns.extent, rows.stride[0],
-                columns.stride[0], rows.stride[1], columns.stride[1], caching.stream, ahead});
+                columns.stride[0], rows.stride[1], columns.stride[1], caching.stream, ahead,
+                to_ahead});
   };
   // Each plane waits until the next is known, as a small one prefetches that.
   std::optional<CopyNest::Addresses> waiting;

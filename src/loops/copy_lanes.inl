@@ -83,6 +83,7 @@ struct Lanewise {
       for (std::size_t way = 0; way != Ways; ++way) {
         v[way] = load_at(D(), p.from + static_cast<Index>(way) * p.from_column + i * bytes);
       }
+      prefetch_lines<Ways * vector_bytes>(p.to + i * p.to_row, p.to_ahead);
       auto* const to = reinterpret_cast<T*>(p.to + i * p.to_row);
       if constexpr (Ways == 2) hn::StoreInterleaved2(v[0], v[1], D(), to);
       if constexpr (Ways == 3) hn::StoreInterleaved3(v[0], v[1], v[2], D(), to);

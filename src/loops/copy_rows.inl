@@ -24,6 +24,12 @@ HWY_INLINE void copy_run(std::byte* to, const std::byte* from, Index bytes) {
   store_at(d, load_at(d, from + last), to + last);
 }
 
+HWY_INLINE void prefetch_run(const std::byte* first, Index ahead, Index bytes) {
+  if (ahead == 0) return;
+  for (Index line = 0; line < bytes; line += cache_line) prefetch_line(first, ahead + line);
+  prefetch_line(first, ahead + bytes - 1);
+}
+
 /// Only whole cache lines are streamed: a line that is written both ways is slow.
 void stream_run(std::byte* to, const std::byte* from, Index bytes) {
   const hn::ScalableTag<std::uint8_t> d;
@@ -95,10 +101,8 @@ void copy_rows(const Plane& plane, Index bytes) {
   for (Index row = 0; row != p.rows; ++row) {
     std::byte* const to = p.to + row * p.to_row;
     const std::byte* const from = p.from + row * p.from_row;
-    if (p.ahead != 0) {
-      for (Index line = 0; line < bytes; line += cache_line) prefetch_line(from, p.ahead + line);
-      prefetch_line(from, p.ahead + bytes - 1);
-    }
+    prefetch_run(from, p.ahead, bytes);
+    prefetch_run(to, p.to_ahead, bytes);
     if (p.stream && bytes >= 1024) {
       stream_run(to, from, bytes);
     } else if (bytes >= vector_bytes) {

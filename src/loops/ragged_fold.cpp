@@ -73,7 +73,7 @@ void fold_ragged(const Nest& nest, const RaggedRow& row, Folding folding, bool c
   for_each_point(nest.active().last(count), 2, std::array<Address, 2>{},
                  [&](const auto& at) { offsets[taps++] = static_cast<Index>(at[1]); });
 
-  RaggedPlane plane{row, 0, 0, {1, {}}, {}, cold ? 4 * cache_line : 0, false};
+  RaggedPlane plane{row, 0, 0, {1, {}}, {}, 0, false};
   auto outputs = nest.active().first(nest.depth - count);
   if (!outputs.empty()) {
     plane.rows = outputs.back();
@@ -87,6 +87,9 @@ void fold_ragged(const Nest& nest, const RaggedRow& row, Folding folding, bool c
   if (cold && is_worth_prefetching(block, plane.rows.extent, row_bytes)) {
     const auto runs = static_cast<Index>((taps + group - 1) / group);
     plane.upcoming_a_row = round_up(ceil_div(block, runs * plane.rows.extent), cache_line);
+  } else if (cold) {
+    const Index streams = row.rounds * static_cast<Index>(std::min(group, taps));
+    plane.ahead = round_up(2 * prefetched_bytes / streams, cache_line);
   }
   const Index to_next_block =
       block + std::ranges::min(all_taps) + std::min<Index>((row.rounds - 1) * row.round_stride, 0);
