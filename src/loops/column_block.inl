@@ -108,16 +108,23 @@ class ColumnBlock {
     return next;
   }
 
-  /// A few taps at a time, so that each is read from end to end.
+  /// A few taps at a time, so that each is read from end to end. Such runs are too short for the
+  /// hardware to prefetch.
   template <Index Step>
   void pack_pieces(Address right, std::span<const Index> taps, T* to) const {
     constexpr std::size_t at_once = 4;
     for (std::size_t k = 0; k < taps.size(); k += at_once) {
       std::array<std::size_t, at_once> some;
       for (std::size_t i = 0; i != at_once; ++i) some[i] = std::min(k + i, taps.size() - 1);
+      std::array<Index, at_once> later;
+      for (std::size_t i = 0; i != at_once; ++i)
+        later[i] = taps[std::min(k + i + 2 * at_once, taps.size() - 1)] + cache_line - 1;
       T* first = to;
       for (const Vector& vector : vectors()) {
         auto v = zero_vectors<at_once>(D());
+        const std::byte* const start = pointer_to(offset_by(right, vector.pieces[0].offsets[1]));
+#pragma GCC unroll 4
+        for (const Index tap : later) prefetch_lines<Step * lanes * bytes>(start, tap);
         for (const Piece& piece : vector.pieces) {
           const SteppedRange<D, Step> range(piece.first, piece.end);
 #pragma GCC unroll 4
@@ -148,6 +155,8 @@ class ColumnBlock {
       }
       return true;
     };
+    RunPrefetcher next_columns{advance(offset_by(columns[0], taps[0]), lanes, step_[1]),
+                               std::ssize(taps) * bytes, step_[1]};
     for (std::size_t done = 0; done != taps.size();) {
       // The end of a run overlaps what came before it.
       std::size_t k = done;
@@ -158,6 +167,7 @@ class ColumnBlock {
         ++done;
         continue;
       }
+      next_columns.fetch(lanes * 16 / cache_line);
       auto v = zero_vectors<side>(D());
 #pragma GCC unroll 4
       for (std::size_t i = 0; i != side; ++i) v[i] = load_each_block(D(), &columns[i], taps[k]);

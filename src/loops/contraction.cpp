@@ -5,6 +5,8 @@
 #include <cstring>
 #include <pleat/kernel/compiled.hpp>
 
+#include "loops/prefetch.hpp"
+
 namespace pleat::detail {
 namespace {
 

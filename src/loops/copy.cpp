@@ -7,6 +7,8 @@
 #include <optional>
 #include <pleat/kernel/compiled.hpp>
 
+#include "loops/prefetch.hpp"
+
 namespace pleat::detail {
 
 /// A two-dimensional copy. The columns are the destination's fastest loop.

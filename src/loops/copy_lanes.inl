@@ -199,13 +199,11 @@ struct Lanewise {
       const Index first_row = std::min(top, last_row);
       const Index run = (last_row + lanes - first_row) * bytes;
       for (Index c = 0, last = p.columns - lanes; c <= last; c = next_vector(c, lanes, last)) {
-        Index next = (c + lanes) * p.from_column + first_row * bytes;
-        Index along = 0;
+        RunPrefetcher next_columns{
+            advance(address_of(p.from + first_row * bytes), c + lanes, p.from_column), run,
+            p.from_column};
         for (Index row = first_row; row <= last_row; row = next_vector(row, lanes, last_row)) {
-          for (Index count = lanes * vector_bytes / cache_line; count != 0; --count) {
-            prefetch_line(p.from, next + along + cache_line - 1);
-            if ((along += cache_line) >= run) along = 0, next += p.from_column;
-          }
+          next_columns.fetch(lanes * vector_bytes / cache_line);
           transpose_square(p, row, c);
         }
       }

@@ -13,10 +13,6 @@ inline constexpr std::size_t max_axes = 18;
 inline constexpr Index cache_line = 64;
 /// Prefetchers follow about this many runs of memory at once.
 inline constexpr Index max_streams = 12;
-/// How far a loop over rows of a large array prefetches ahead of itself.
-inline constexpr Index prefetched_bytes = 4096;
-/// So few rows would end before their prefetches paid, so the next plane is fetched instead.
-inline constexpr Index small_plane_bytes = 16384;
 
 using Axes = std::array<Index, max_axes>;
 

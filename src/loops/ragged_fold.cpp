@@ -2,6 +2,7 @@
 
 #include <pleat/kernel/compiled.hpp>
 
+#include "loops/prefetch.hpp"
 #include "support/caches.hpp"
 
 namespace pleat::detail {

@@ -1,6 +1,7 @@
 // Runs the methods that work on rows.
 
 #include "loops/copy.hpp"
+#include "loops/prefetch.hpp"
 #include "loops/streaming.hpp"
 #include "loops/sweep_plan.hpp"
 
@@ -175,8 +176,7 @@ class Sweeper {
     }
   }
 
-  /// How far ahead array `k` is prefetched. The hardware follows a long run by itself, but not far
-  /// enough, and it loses rows with gaps between them.
+  /// How far ahead array `k` is prefetched, or 0.
   Index distance_ahead(const Loop* rows, std::size_t k) const {
     constexpr Index near = prefetched_bytes / 2;
     constexpr Index longest_tile = 4 * staging_bytes;
