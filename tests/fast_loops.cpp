@@ -169,6 +169,17 @@ BOOST_AUTO_TEST_CASE(a_staged_tile_is_not_taken_for_a_longer_one) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(several_large_transposes_share_the_workspace) {
+  const Tensor a = Random(9).integers(Shape<2>{1300, 1025});
+  const Tensor b = a.transpose(0, 1);
+  const Tensor c = 2 * a;
+  const Tensor expected = 3 * b + b;
+  const auto sum = a.transpose(0, 1) + c.transpose(0, 1) + b;
+  on_every_target([&] { BOOST_TEST(std::ranges::equal(pl::eval(sum), expected)); });
+  BOOST_TEST(pl::explain(sum).temporary_bytes == 0);
+  BOOST_TEST(pl::explain(sum).scratch_bytes < 2 << 20);
+}
+
 BOOST_AUTO_TEST_CASE(streamed_results_of_every_row_length) {
   const Tensor memory = Random(3).integers(Shape<1>{6'700'000});
   on_every_target([&] {

@@ -31,6 +31,21 @@ void check_copies() {
   }
 }
 
+/// Rows of 2 KiB are transposed in whole vectors, and arrays of 4 MiB in the second cache.
+template <class T>
+void check_far_transposes() {
+  for (const Shape<2> sizes : {Shape<2>{17, 531}, Shape<2>{261, 515}, Shape<2>{1037, 1031}}) {
+    const Tensor values = Random(6).integers<T>(sizes);
+    for (const Placing placing : placings) {
+      const Flush<T> in(sizes, placing);
+      const Flush<T> out({sizes[1], sizes[0]}, placing);
+      const auto turned = in.view.assign(values).transpose(0, 1);
+      BOOST_TEST(std::ranges::equal(out.view.assign(turned), turned));
+      BOOST_TEST(std::ranges::equal(out.view.assign(-turned), turned, {}, {}, std::negate()));
+    }
+  }
+}
+
 /// `fold` folds the last axis, and `combine` two slices.
 template <class T>
 void check_windows(const auto& fold, const auto& combine) {
@@ -81,6 +96,13 @@ BOOST_AUTO_TEST_CASE(no_copy_of_any_element_size_leaves_its_arrays) {
     check_copies<std::int16_t>();
     check_copies<float>();
     check_copies<double>();
+  });
+}
+
+BOOST_AUTO_TEST_CASE(no_transpose_of_long_rows_leaves_its_arrays) {
+  on_every_target([] {
+    check_far_transposes<float>();
+    check_far_transposes<double>();
   });
 }
 

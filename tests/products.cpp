@@ -49,6 +49,19 @@ void check_products() {
   }
 }
 
+/// The products are deep enough to be summed in several parts, so a row taken twice would show.
+template <class T>
+void check_edges_of_wide_tiles() {
+  Random random(7);
+  for (Index height = 2; height != 42; ++height) {
+    const Index depth = random.between(520, 700);
+    const Index width = height < 26 ? 16 - height % 3 : 16 * random.between(1, 20) + height % 5;
+    const Tensor a = random.integers<T>(Shape<3>{2, height, depth});
+    const auto b = random.strided<T>(Shape<3>{2, depth, width});
+    BOOST_TEST(agree(matmul(a, b), product_by_hand<T>(a, b)), "height " << height);
+  }
+}
+
 struct Layer {
   Shape<4> input;
   Shape<4> weight;
@@ -157,6 +170,25 @@ BOOST_AUTO_TEST_SUITE(products)
 BOOST_AUTO_TEST_CASE(matrices_of_every_shape_and_layout) {
   on_every_target(check_products<float>);
   on_every_target(check_products<double>);
+}
+
+BOOST_AUTO_TEST_CASE(rows_and_columns_that_fill_no_whole_tile) {
+  on_every_target(check_edges_of_wide_tiles<float>);
+  on_every_target(check_edges_of_wide_tiles<double>);
+}
+
+BOOST_AUTO_TEST_CASE(small_pictures_of_many_channels) {
+  Random random(8);
+  const Tensor w = random.integers(Shape<4>{29, 70, 3, 3});
+  for (const Index side : {5, 6, 7, 9, 14}) {
+    const Tensor x = random.integers(Shape<4>{2, 70, side, side});
+    const Tensor columns = pl::im2col(x, {.kernel = 3, .padding = 1});
+    const Tensor expected =
+        product_by_hand<float>(w.view({1, 29, 630}).expand({2, 29, 630}), columns);
+    on_every_target([&] {
+      BOOST_TEST(agree(pl::conv(x, w, {.padding = 1}), expected.view({2, 29, side, side})));
+    });
+  }
 }
 
 BOOST_AUTO_TEST_CASE(layers_of_every_shape_and_layout) { on_every_target(check_layers); }

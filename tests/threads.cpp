@@ -13,7 +13,7 @@ BOOST_AUTO_TEST_CASE(results_do_not_depend_on_the_thread_count) {
   for (const Matrix& e : samples(Random(1).reals(Shape<2>{600, 1501}))) {
     const Threads one(1);
     const Tensor expected = e;
-    for (const int count : {2, 3, 7}) {
+    for (const int count : {2, 3, 7, 37}) {
       const Threads several(count);
       BOOST_TEST(agree(e, expected));
     }

@@ -65,6 +65,13 @@ class ColumnBlock {
     return remaining;
   }
 
+  /// Passes over the last `count` columns, and returns the offsets of the first of them.
+  Offsets leave(Index count) {
+    const Offsets first = walk_.offsets();
+    walk_.advance(count);
+    return first;
+  }
+
   /// Writes each vector, tap by tap. `taps` holds offsets into `right`.
   void pack(Address right, std::span<const Index> taps, T* to) const {
     if (loading_ == Loading::dense) return pack_pieces<1>(right, taps, to);
@@ -112,26 +119,26 @@ class ColumnBlock {
   /// hardware to prefetch.
   template <Index Step>
   void pack_pieces(Address right, std::span<const Index> taps, T* to) const {
-    constexpr std::size_t at_once = 4;
+    constexpr std::size_t at_once = 8;
     for (std::size_t k = 0; k < taps.size(); k += at_once) {
       std::array<std::size_t, at_once> some;
       for (std::size_t i = 0; i != at_once; ++i) some[i] = std::min(k + i, taps.size() - 1);
       std::array<Index, at_once> later;
       for (std::size_t i = 0; i != at_once; ++i)
-        later[i] = taps[std::min(k + i + 2 * at_once, taps.size() - 1)] + cache_line - 1;
+        later[i] = taps[std::min(k + i + at_once, taps.size() - 1)] + cache_line - 1;
       T* first = to;
       for (const Vector& vector : vectors()) {
         auto v = zero_vectors<at_once>(D());
         const std::byte* const start = pointer_to(offset_by(right, vector.pieces[0].offsets[1]));
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (const Index tap : later) prefetch_lines<Step * lanes * bytes>(start, tap);
         for (const Piece& piece : vector.pieces) {
           const SteppedRange<D, Step> range(piece.first, piece.end);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
           for (std::size_t i = 0; i != at_once; ++i)
             v[i] = hn::Or(v[i], range.load(offset_by(right, piece.offsets[1] + taps[some[i]])));
         }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (std::size_t i = 0; i != at_once; ++i) hn::Store(v[i], D(), first + some[i] * lanes);
         first += std::ssize(taps) * lanes;
       }

@@ -36,7 +36,8 @@ class ProductCosts {
       return never;
     const bool in_place = loading == Loading::in_place;
     if (in_place && (column_.stride[1] != bytes_ || stretch_.length < lanes_)) return never;
-    const double vectors = in_place ? windows() : real(ceil_div(p_.columns.count, lanes_));
+    const double spared = stray_columns(p_, loading, lanes_) != 0 ? 0.5 : 0;
+    const double vectors = in_place ? windows() : real(ceil_div(p_.columns.count, lanes_)) - spared;
     const double runs = real(p_.columns.count / column_.extent);
     const double pieces = column_.extent % lanes_ == 0 ? vectors : vectors + runs - 1;
     const double rows = real(p_.rows.count == 3 ? 4 : p_.rows.count);
@@ -150,6 +151,20 @@ class ProductCosts {
 };
 
 }  // namespace
+
+Index stray_columns(const MatrixProduct& product, Loading loading, Index lanes) {
+  const Index rest = product.columns.count % lanes;
+  if (loading == Loading::in_place || product.columns.count < lanes ||
+      rest > std::min(lanes / 4, product.columns.inner().extent) ||
+      product.taps.count < 8 * lanes || product.rows.count < 4 * wide_tile_rows)
+    return 0;
+  Index dense = product.bytes;
+  for (std::size_t out = 0; out != product.taps.nest.depth; ++out) {
+    if (product.taps.inner(out).stride[0] != dense) return 0;
+    dense *= product.taps.inner(out).extent;
+  }
+  return rest;
+}
 
 Stretch stretch_of(const Side& columns, Index element_bytes, Index lanes) {
   if (columns.inner().stride[1] != element_bytes) return {1, 1};

@@ -43,6 +43,10 @@ inline constexpr Index long_dot_columns = 9;
 /// For a simplified nest of a destination and two factors.
 ProductPlan plan_product(const Nest& nest, Index vector_bytes);
 
+/// How many columns at the end a wide tile leaves to a dot tile, as they would fill little of a
+/// vector.
+Index stray_columns(const MatrixProduct& product, Loading loading, Index lanes);
+
 /// Innermost columns that lie in order in the right factor, with gaps shorter than a vector. A
 /// longer gap may not be readable.
 struct Stretch {

@@ -11,10 +11,11 @@ class WideTiles {
       : call_(call),
         product_(call.product),
         packs_(call.loading != Loading::in_place),
+        strays_(stray_columns(product_, call.loading, lanes)),
         block_(product_.columns, call.loading),
         row_walk_(product_.rows),
         tap_walk_(product_.taps) {
-    const Index vectors = ceil_div(product_.columns.count, lanes);
+    const Index vectors = ceil_div(product_.columns.count - strays_, lanes);
     // Stores to scattered places are dear, so they get more taps for each.
     const bool goes_deep = vectors <= 8 || !block_.writes_dense();
     depth_step_ = even_step(product_.taps.count, goes_deep ? max_tile_depth : 320);
@@ -51,9 +52,12 @@ class WideTiles {
 
   /// Lists that cover their side are made once for the whole batch.
   void run_matrix(const Addresses& at) {
-    for (Index remaining = product_.columns.count; remaining != 0;) {
-      const bool is_first = remaining == product_.columns.count;
+    const Index columns = product_.columns.count - strays_;
+    for (Index remaining = columns; remaining != 0;) {
+      const bool is_first = remaining == columns;
       remaining = has_all_columns_ ? 0 : block_.take(remaining, block_vectors_);
+      const bool takes_strays = remaining == 0 && strays_ != 0;
+      if (takes_strays && !has_all_columns_) first_stray_ = block_.leave(strays_);
       has_all_columns_ = is_first && remaining == 0;
       for (Index tap = 0; tap < product_.taps.count; tap += depth_step_) {
         if (depth_ != product_.taps.count) list_taps(product_.taps.count - tap);
@@ -65,6 +69,7 @@ class WideTiles {
           if (row_count_ != product_.rows.count) list_rows(product_.rows.count - row);
           run_strips(at, call_.accumulate || tap != 0);
         }
+        if (takes_strays) run_strays(at, call_.accumulate || tap != 0);
       }
     }
   }
@@ -101,6 +106,27 @@ class WideTiles {
         v += panel.size();
       }
     }
+  }
+
+  /// Packs each along its taps, which the left factor has side by side.
+  void run_strays(const Addresses& at, bool accumulate) const {
+    alignas(cache_line) std::array<T, max_tile_depth * std::max<Index>(lanes / 4, 1)> packed;
+    const Offsets step = product_.columns.inner().stride;
+    for (Index column = 0; column != strays_; ++column) {
+      const Address right = advance(offset_by(at[2], first_stray_[1]), column, step[1]);
+      for (Index k = 0; k != depth_; ++k) {
+        packed.data()[column * max_tile_depth + k] =
+            *elements_at<T>(offset_by(right, right_taps_.data()[k]));
+      }
+    }
+    MatrixProduct part = product_;
+    part.batch.depth = 0;
+    part.batch.data = {offset_by(at[0], first_stray_[0]), offset_by(at[1], taps_[0][0]),
+                       address_of(packed.data())};
+    part.columns = part.taps = {};
+    part.columns.add({strays_, {step[0], max_tile_depth * bytes}});
+    part.taps.add({depth_, {bytes, bytes}});
+    DotTiles<T>({part, call_.loading, accumulate, false, 0, 0}).run();
   }
 
   Index packed_bytes() const { return depth_ * lanes * bytes; }
@@ -205,6 +231,8 @@ class WideTiles {
   const MatrixProduct& product_;
   bool packs_;
   bool has_all_columns_ = false;
+  Index strays_;
+  Offsets first_stray_{};
   Block block_;
   SideWalk row_walk_;
   SideWalk tap_walk_;
