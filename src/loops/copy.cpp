@@ -22,10 +22,9 @@ struct Plane {
   Index from_row;
   Index from_column;
   bool stream;
-  /// For dense rows: how far from each the source is prefetched, or 0.
-  Index ahead = 0;
-  /// The same for the destination, of dense or interleaved rows.
+  /// How far from each row its side is prefetched, or 0.
   Index to_ahead = 0;
+  Index from_ahead = 0;
 };
 
 using PlaneCopy = void (*)(const Plane&);
@@ -62,6 +61,35 @@ void choose_rows(CopyNest& nest) {
   std::rotate(&nest.loops[rows], &nest.loops[rows + 1], &nest.loops[columns]);
 }
 
+/// The last two loops are the rows and columns of each plane.
+void copy_planes(const CopyNest& nest, Caching caching) {
+  const Index bytes = nest.element_bytes[0];
+  const auto& rows = nest.loops[nest.depth - 2];
+  const auto& columns = nest.loops[nest.depth - 1];
+  const auto size_class = static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(bytes)));
+  const PlaneCopy copy_plane = plane_copies[current_level()][size_class];
+  const Index row_bytes = columns.extent * bytes;
+  const auto rows_ahead = [&](std::size_t k) {
+    const bool is_wanted = ((caching.cold >> k) & 1U) != 0 && row_bytes <= prefetched_bytes;
+    return is_wanted ? ceil_div(prefetched_bytes, row_bytes) * rows.stride[k] : 0;
+  };
+  const Index to_ahead = caching.stream ? 0 : rows_ahead(0);
+  const Index from_ahead = rows_ahead(1);
+  const bool fetches_planes = from_ahead != 0 && rows.extent * row_bytes <= small_plane_bytes;
+  const auto copy_at = [&](const CopyNest::Addresses& at, Index ahead) {
+    copy_plane({pointer_to(at[0]), pointer_to(at[1]), rows.extent, columns.extent, rows.stride[0],
+                columns.stride[0], rows.stride[1], columns.stride[1], caching.stream, to_ahead,
+                ahead});
+  };
+  // Each plane waits until the next is known.
+  std::optional<CopyNest::Addresses> waiting;
+  for_each_point(nest.active().first(nest.depth - 2), 2, nest.data, [&](const auto& at) {
+    if (const auto last = std::exchange(waiting, at))
+      copy_at(*last, fetches_planes ? static_cast<Index>(at[1] - (*last)[1]) : from_ahead);
+  });
+  if (waiting) copy_at(*waiting, from_ahead);
+}
+
 }  // namespace
 
 void copy(CopyNest& nest, Caching caching) {
@@ -82,34 +110,12 @@ void copy(CopyNest& nest, Caching caching) {
       row_bytes >= 8 && row_bytes <= short_row_bytes) {
     static constexpr std::array by_level{baseline::copy_short_rows, avx2::copy_short_rows,
                                          avx512::copy_short_rows};
-    const auto copy_planes = by_level[current_level()];
+    const auto copy_short = by_level[current_level()];
     return for_each_point(nest.active().first(nest.depth - 3), 2, nest.data, [&](const auto& at) {
-      copy_planes(at, nest.loops[nest.depth - 3], rows, row_bytes);
+      copy_short(at, nest.loops[nest.depth - 3], rows, row_bytes);
     });
   }
-  const auto size_class = static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(bytes)));
-  const PlaneCopy copy_plane = plane_copies[current_level()][size_class];
-  const bool is_small = rows.extent * row_bytes <= small_plane_bytes;
-  const Index rows_ahead = caching.cold > 1 && row_bytes <= prefetched_bytes
-                               ? ceil_div(prefetched_bytes, row_bytes) * rows.stride[1]
-                               : 0;
-  const bool writes_cold =
-      (caching.cold & 1U) != 0 && !caching.stream && row_bytes <= prefetched_bytes;
-  const Index to_ahead = writes_cold ? ceil_div(prefetched_bytes, row_bytes) * rows.stride[0] : 0;
-  const auto copy_at = [&](const CopyNest::Addresses& at, Index ahead) {
-    copy_plane({pointer_to(at[0]), pointer_to(at[1]), rows.extent, columns.extent, rows.stride[0],
-                columns.stride[0], rows.stride[1], columns.stride[1], caching.stream, ahead,
-                to_ahead});
-  };
-  // Each plane waits until the next is known, as a small one prefetches that.
-  std::optional<CopyNest::Addresses> waiting;
-  for_each_point(nest.active().first(nest.depth - 2), 2, nest.data, [&](const auto& at) {
-    if (const auto last = std::exchange(waiting, at)) {
-      copy_at(*last,
-              is_small && rows_ahead != 0 ? static_cast<Index>(at[1] - (*last)[1]) : rows_ahead);
-    }
-  });
-  if (waiting) copy_at(*waiting, rows_ahead);
+  copy_planes(nest, caching);
 }
 
 void stream_bytes(std::byte* to, const std::byte* from, Index bytes) {

@@ -3,6 +3,8 @@
 #if HWY_TARGET != HWY_SCALAR
 #include "loops/copy_rows.inl"
 // It uses the loads and stores above.
+#include "loops/copy_transposes.inl"
+// And this uses both.
 #include "loops/copy_lanes.inl"
 #endif
 

@@ -15,6 +15,11 @@ HWY_INLINE void store_at(D d, hn::Vec<D> v, std::byte* to) {
   hn::StoreU(v, d, reinterpret_cast<hn::TFromD<D>*>(to));
 }
 
+/// The start of the next vector of a run whose last vector starts at `last`; beyond it at the end.
+HWY_INLINE Index next_vector(Index at, Index lanes, Index last) {
+  return at == last ? last + 1 : std::min(at + lanes, last);
+}
+
 template <std::size_t Width>
 HWY_INLINE void copy_run(std::byte* to, const std::byte* from, Index bytes) {
   const hn::CappedTag<std::uint8_t, Width> d;
@@ -101,7 +106,7 @@ void copy_rows(const Plane& plane, Index bytes) {
   for (Index row = 0; row != p.rows; ++row) {
     std::byte* const to = p.to + row * p.to_row;
     const std::byte* const from = p.from + row * p.from_row;
-    prefetch_run(from, p.ahead, bytes);
+    prefetch_run(from, p.from_ahead, bytes);
     prefetch_run(to, p.to_ahead, bytes);
     if (p.stream && bytes >= 1024) {
       stream_run(to, from, bytes);

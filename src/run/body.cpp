@@ -196,6 +196,7 @@ void Body::analyse(Pipeline& pipeline) {
   forwards =
       operation.work == Work::copy && !feeds.empty() && renames_axes(links[0], loops.extents());
   grain = {};
+  transposes = false;
   const Index run = taps() == 1 || contracts() ? 128 : 1024;
   for (const Feed& feed : feeds) {
     inherit_grain(*this, feed);

@@ -101,7 +101,7 @@ struct Body {
   /// that leaves no gaps: between windows lie values that may not be elements.
   std::optional<Index> window_step(std::size_t block, std::size_t tap) const;
 
-  /// Derives `feeds`, `grain` and `forwards` from the rest.
+  /// Derives `feeds`, `grain`, `forwards` and `transposes` from the rest.
   void analyse(Pipeline& pipeline);
   /// A copy whose links and feeds are its own.
   Body clone(Pipeline& pipeline) const;

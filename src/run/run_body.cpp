@@ -58,6 +58,7 @@ Index shared_bytes(const Body& body) {
 }
 
 Index workspace_bytes(const Body& body, Index capacity) {
+  // Long runs on both sides of a transpose take a tile of about half the second cache.
   if (body.transposes)
     return round_up(std::min(capacity, second_cache_bytes() / 4) / 4 * 9, cache_line);
   const auto contracts = [](const Sibling& fold) {
