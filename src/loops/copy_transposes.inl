@@ -98,7 +98,7 @@ struct Transposes {
     }
   }
 
-  /// Loads and stores whole vectors, so it needs no line of memory twice.
+  /// It loads whole vectors, as far columns evict one another before a second load.
   static HWY_INLINE void transpose_square(const Plane& p, Index row, Index column) {
     auto v = zero_vectors<static_cast<std::size_t>(lanes)>(D());
 #pragma GCC unroll 16
@@ -113,7 +113,7 @@ struct Transposes {
       store_at(D(), v.data()[i], p.to + (row + i) * p.to_row + column * bytes);
   }
 
-  /// For a source whose rows lie far apart. The next ones are prefetched in their own order.
+  /// For a source whose columns lie far apart. The next ones are prefetched in their own order.
   static void transpose_far(const Plane p) {
     constexpr Index band = 1024 / bytes;
     for (Index top = 0; top < p.rows; top += band) {

@@ -40,6 +40,7 @@ class ProductCosts {
     const double vectors = in_place ? windows() : real(ceil_div(p_.columns.count, lanes_)) - spared;
     const double runs = real(p_.columns.count / column_.extent);
     const double pieces = column_.extent % lanes_ == 0 ? vectors : vectors + runs - 1;
+    // No tile has three rows.
     const double rows = real(p_.rows.count == 3 ? 4 : p_.rows.count);
     const double sums = vectors * taps_ * std::max(rows / 2 * (vectors == 1 ? 1.2 : 1), 2.0);
     const double stores = column_.stride[0] == bytes_ ? 1.5 * pieces : 1.5 * real(p_.columns.count);

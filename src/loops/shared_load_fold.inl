@@ -7,16 +7,19 @@ namespace {
 template <class T>
 struct SharedLoadFold {
   using D = hn::ScalableTag<T>;
-  using Sums = std::array<hn::Vec<D>, shared_load_vectors>;
+  template <std::size_t Vectors>
+  using Sums = std::array<hn::Vec<D>, Vectors>;
   static constexpr Index lanes = lane_count<D>;
   static constexpr Index vector_bytes = lanes * bytes_of<T>;
-  static constexpr Index block = shared_load_vectors * lanes;
+  /// The vectors of a block. A long one hides the wait for each sum, and a short one ends a row.
+  static constexpr Index short_block = shared_load_vectors;
+  static constexpr Index long_block = 2 * short_block;
 
   /// For each of `neighbours` taps from `tap` on, adds it and the `Count - 1` that lie whole
   /// vectors after it.
-  template <Index Count>
-  static HWY_INLINE void add_taps(Sums& sums, const std::byte* values, const std::byte* weights,
-                                  const Index* tap, Index neighbours) {
+  template <Index Count, std::size_t Vectors>
+  static HWY_INLINE void add_taps(Sums<Vectors>& sums, const std::byte* values,
+                                  const std::byte* weights, const Index* tap, Index neighbours) {
     values += tap[0];
     for (const Index* const end = tap + 2 * neighbours; tap != end; tap += 2) {
       auto weight = zero_vectors<static_cast<std::size_t>(Count)>(D());
@@ -24,12 +27,12 @@ struct SharedLoadFold {
       for (Index k = 0; k != Count; ++k)
         weight.data()[k] = load_uniform<T>(D(), weights + tap[2 * k * lanes + 1]);
 #pragma GCC unroll 14
-      for (Index v = 0; v != shared_load_vectors + Count - 1; ++v) {
+      for (Index v = 0; v != Index{Vectors} + Count - 1; ++v) {
         // Without the barrier, GCC folds the load into each use.
         const auto value = rounded(load<T>(D(), values + v * vector_bytes));
 #pragma GCC unroll 3
         for (Index k = 0; k != Count; ++k) {
-          if (v < k || v - k >= shared_load_vectors) continue;
+          if (v < k || v - k >= Index{Vectors}) continue;
           sums.data()[v - k] = hn::MulAdd(value, weight.data()[k], sums.data()[v - k]);
         }
       }
@@ -38,8 +41,10 @@ struct SharedLoadFold {
   }
 
   /// The same for any `count`.
-  static HWY_INLINE void add_taps(Sums& sums, const std::byte* values, const std::byte* weights,
-                                  const Index* tap, Index neighbours, Index count) {
+  template <std::size_t Vectors>
+  static HWY_INLINE void add_taps(Sums<Vectors>& sums, const std::byte* values,
+                                  const std::byte* weights, const Index* tap, Index neighbours,
+                                  Index count) {
     for (; count >= 3 && count != 4; count -= 3, tap += 6 * lanes)
       add_taps<3>(sums, values, weights, tap, neighbours);
     for (; count >= 2; count -= 2, tap += 4 * lanes)
@@ -48,9 +53,10 @@ struct SharedLoadFold {
   }
 
   /// Writes one block to `to`, after adding `before` if the tile accumulates.
+  template <Index Vectors>
   static void fold_block(const Tile& tile, Index run, const std::byte* values,
                          const std::byte* weights, const std::byte* before, std::byte* to) {
-    Sums sums = zero_vectors<shared_load_vectors>(D());
+    auto sums = zero_vectors<Vectors>(D());
     for (Index start = 0; start != tile.taps; start += run) {
       // The first few taps of the run come round once more than the others.
       for (Index first = 0; first != lanes;) {
@@ -61,7 +67,7 @@ struct SharedLoadFold {
       }
     }
 #pragma GCC unroll 12
-    for (Index v = 0; v != shared_load_vectors; ++v) {
+    for (Index v = 0; v != Vectors; ++v) {
       auto sum = sums.data()[v];
       if (tile.accumulate) sum = hn::Add(sum, load<T>(D(), before + v * vector_bytes));
       store<T>(D(), sum, to + v * vector_bytes);
@@ -80,19 +86,21 @@ struct SharedLoadFold {
 
   static void fold(const Tile& tile) {
     const Index run = run_of(tile);
-    const Index last = (tile.length - block) * bytes_of<T>;
+    const Index last = tile.length * bytes_of<T> - short_block * vector_bytes;
     for (Index row = 0; row != tile.rows; ++row) {
       const std::byte* const values = tile.slots[0].data + row * tile.slots[0].row_stride;
       const std::byte* const weights = tile.slots[1].data + row * tile.slots[1].row_stride;
       std::byte* const out = tile.out + row * tile.out_row_stride;
       // The last block may overlap the one before, so it is computed first and stored last.
-      std::array<std::byte, shared_load_vectors * vector_bytes> end;
-      fold_block(tile, run, values + last, weights, out + last, end.data());
-      for (Index at = 0; at < last; at += shared_load_vectors * vector_bytes) {
-        prefetch_lines<shared_load_vectors * vector_bytes>(values + at, tile.slots[0].ahead);
-        prefetch_lines<shared_load_vectors * vector_bytes>(out + at, tile.out_ahead);
-        fold_block(tile, run, values + at, weights, out + at, out + at);
+      std::array<std::byte, short_block * vector_bytes> end;
+      fold_block<short_block>(tile, run, values + last, weights, out + last, end.data());
+      Index at = 0;
+      for (; last - at > short_block * vector_bytes; at += long_block * vector_bytes) {
+        prefetch_lines<long_block * vector_bytes>(values + at, tile.slots[0].ahead);
+        prefetch_lines<long_block * vector_bytes>(out + at, tile.out_ahead);
+        fold_block<long_block>(tile, run, values + at, weights, out + at, out + at);
       }
+      if (at < last) fold_block<short_block>(tile, run, values + at, weights, out + at, out + at);
       std::memcpy(out + last, end.data(), end.size());
     }
   }

@@ -87,7 +87,7 @@ std::size_t fastest_loop(const Nest& nest, std::size_t array) {
 }
 
 /// Whether a cold array is staged whose long rows run across those of the sweep.
-bool transposes_far(const Nest& nest, const Operation& operation, const SweepPlan& plan) {
+bool stages_large_transpose(const Nest& nest, const Operation& operation, const SweepPlan& plan) {
   constexpr Index long_side = 64;
   for (std::size_t k = 0; k != nest.arrays; ++k) {
     const std::size_t across = fastest_loop(nest, k);
@@ -136,7 +136,7 @@ void keep_window_rows_near(const Nest& nest, SweepPlan& plan) {
 void size_staging_tile(const Nest& nest, const Operation& operation, SweepPlan& plan) {
   plan.stages_in_workspace = operation.work == Work::map &&
                              operation.workspace_bytes > staging_bytes &&
-                             transposes_far(nest, operation, plan);
+                             stages_large_transpose(nest, operation, plan);
   // Rows in the workspace may be padded.
   const Index space = plan.stages_in_workspace ? operation.workspace_bytes /
                                                      (aliasing_pitch + cache_line) * aliasing_pitch

@@ -48,6 +48,7 @@ struct Operation {
 
   bool operator==(const Operation&) const = default;
 
+  /// Array 0 is only written.
   bool reads_cold() const { return cold > 1; }
   bool folds() const { return work >= Work::fold; }
   /// It folds the values of one array.

@@ -41,7 +41,7 @@ constexpr bool is_window_size(Index taps) { return taps == 5 || taps == 7 || tap
 TileLoop window_fold(Folding folding, WindowForm form, Index taps, std::size_t level);
 
 /// A row of `shared_load_fold` holds at least this many vectors.
-inline constexpr Index shared_load_vectors = 12;
+inline constexpr Index shared_load_vectors = 6;
 
 /// For a weighted fold whose taps are runs of neighbouring elements. Taps that lie a whole vector
 /// apart share their loads. Null for a target without vectors.

@@ -108,7 +108,7 @@ class WideTiles {
     }
   }
 
-  /// Packs each along its taps, which the left factor has side by side.
+  /// A dot tile multiplies the stray columns, once their taps lie side by side.
   void run_strays(const Addresses& at, bool accumulate) const {
     alignas(cache_line) std::array<T, max_tile_depth * std::max<Index>(lanes / 4, 1)> packed;
     const Offsets step = product_.columns.inner().stride;
@@ -184,7 +184,7 @@ class WideTiles {
   }
 
   /// The sums of a tile's vector number `v`, row by row.
-  T* spilled(Index v) { return spilled_.data() + v * wide_tile_rows * lanes; }
+  T* spilled(Index v) { return spilled_.data() + v * narrow_tile_rows * lanes; }
 
   using Kernel = void (WideTiles::*)(const Tile&);
 
@@ -243,7 +243,7 @@ class WideTiles {
   std::array<Offsets, max_tile_depth> taps_;
   std::array<Index, max_tile_depth> right_taps_;
   std::array<Offsets, listed_rows + 1> rows_;
-  alignas(cache_line) std::array<T, wide_tile_rows * max_vectors * lanes> spilled_;
+  alignas(cache_line) std::array<T, narrow_tile_rows * max_vectors * lanes> spilled_;
 };
 
 }  // namespace

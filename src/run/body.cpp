@@ -71,6 +71,13 @@ bool renames_axes(const Link& link, Extents extents) {
   return true;
 }
 
+/// Whether the last loop takes long steps through memory, and another short ones.
+bool runs_across(const Form& address, std::size_t loops) {
+  const auto is_short = [](Index step) { return step != 0 && magnitude(step) < cache_line; };
+  return magnitude(address.step[loops - 1]) >= 4 * cache_line &&
+         std::ranges::any_of(std::span(address.step).first(loops), is_short);
+}
+
 AxisSet loops_read_by(std::span<const Form> forms, std::size_t loops) {
   AxisSet used = 0;
   for (const Form& form : forms) {
@@ -211,8 +218,7 @@ void Body::analyse(Pipeline& pipeline) {
     largest_read = std::max(largest_read, bytes);
     if (bytes < least_cold_bytes) continue;
     operation.cold |= 2U << k;
-    transposes |=
-        operation.work == Work::map && magnitude(address.step[outputs - 1]) >= 4 * cache_line;
+    transposes = transposes || (operation.work == Work::map && runs_across(address, outputs));
   }
   if (contracts()) want_register_tiles(*this);
 }

@@ -58,9 +58,11 @@ Index shared_bytes(const Body& body) {
 }
 
 Index workspace_bytes(const Body& body, Index capacity) {
-  // Long runs on both sides of a transpose take a tile of about half the second cache.
-  if (body.transposes)
-    return round_up(std::min(capacity, second_cache_bytes() / 4) / 4 * 9, cache_line);
+  // Long runs on both sides of a transpose take half the second cache, and their padding.
+  if (body.transposes) {
+    const Index values = std::min(2 * capacity, second_cache_bytes() / 2);
+    return round_up(values + values / 7, cache_line);
+  }
   const auto contracts = [](const Sibling& fold) {
     return fold.operation.work == Work::contraction;
   };

@@ -26,7 +26,8 @@ Index power_of_two_within(double most) {
   return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(most)));
 }
 
-/// What it costs that threads wait for the last of a few long tasks.
+/// What it costs that threads wait for the last of a few long tasks. Further tasks gain less and
+/// less, so the more there are, the longer they must be for this to count.
 double time_idle(double time, Index tasks) {
   const double time_a_task = time / static_cast<double>(tasks);
   const bool is_short = time_a_task <= least_parallel_time * static_cast<double>(tasks);

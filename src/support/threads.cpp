@@ -111,8 +111,8 @@ class SharedTasks {
  private:
   static constexpr std::size_t most_shares = 32;
 
-  /// The tasks that one thread starts with, before it helps the others. So it meets the same part
-  /// of an array in each pass and each assignment, and finds that in its own caches.
+  /// A thread starts with the same share in each pass and each assignment, so it finds that part
+  /// of an array in its own caches.
   struct alignas(64) Share {
     std::atomic<Index> next;
     Index end;
