@@ -25,8 +25,12 @@ constexpr Index least_shared_work = Index{1} << 18U;
 /// A step of a long fold has at most this many bytes of results.
 constexpr Index most_stepped_bytes = Index{16} << 10U;
 
-/// Results in a tile that reads stages: its buffers then stay in the second cache.
-Index staged_tile_volume() { return second_cache_bytes() / 32; }
+/// Results in a tile that reads stages: its buffers then stay in the second cache. Of a small cache
+/// they take a larger share, as planning a tile would otherwise take a sixth of the time.
+Index staged_tile_volume() {
+  constexpr Index ample = Index{1} << 15U;
+  return std::clamp(ample, second_cache_bytes() / 32, second_cache_bytes() / 16);
+}
 
 Index partial_levels(const Body& body) {
   return body.taps() <= long_fold ? 0 : body.taps() <= long_fold * long_fold ? 1 : 2;

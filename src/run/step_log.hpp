@@ -11,6 +11,9 @@
 
 namespace pleat::detail {
 
+/// The first step fills the buffers, and the next two show the pattern.
+inline constexpr Index least_steps_to_log = 5;
+
 class StepLog {
  public:
   /// It has room for a pass of this many members. Nothing is allocated later.

@@ -10,9 +10,6 @@
 namespace pleat::detail {
 namespace {
 
-/// The first step fills the buffers, and the next two show the pattern.
-constexpr Index least_steps_to_log = 5;
-
 bool is_worth_logging(const Pass& pass) {
   return !pass.buffers.empty() && !pass.cuts_taps() &&
          Tiles(pass.tasks()[0], pass.step).count() >= least_steps_to_log;

@@ -63,17 +63,22 @@ double time_without_call(const Stage& stage, const Region& box) {
   return taps * time_a_tap(stage) + results / run_of(box, stage.sizes) * row_time;
 }
 
+}  // namespace
+
 double overhead_of(const Stage& stage) {
   if (stage.body == nullptr) return call_time;
   if (const auto folds = static_cast<double>(stage.body->siblings.size()); folds != 0)
     return folds * call_time;
   // A merge makes a call for each of its borders and rounds.
   if (!stage.is_nest) return 12 * call_time;
+  // With several joins, such as rolls, each edge of the box is a call that asks for them all.
+  constexpr double edges = 4;
+  const auto is_join = [](const Input& input) { return input.stage->may_wrap; };
+  if (const auto joins = std::ranges::count_if(stage.inputs, is_join); joins > 1)
+    return call_time * (1 + edges * static_cast<double>(joins));
   // A contraction of a few taps is an unrolled fold, which has no register tile to set up.
   return stage.body->contracts() && stage.cost > 9 ? 4 * call_time : call_time;
 }
-
-}  // namespace
 
 double time_an_element(const Stage& stage) { return stage.cost * time_a_tap(stage); }
 

@@ -12,6 +12,9 @@ inline constexpr double time_of_pass = 1500;
 /// The stage's own arithmetic for one element, if its operands are in the cache.
 double time_an_element(const Stage& stage);
 
+/// What a call costs, however small its box.
+double overhead_of(const Stage& stage);
+
 /// One call for a box of the stage, or for a plain nest, of all its loops.
 double time_of_call(const Stage& stage, const Region& box);
 

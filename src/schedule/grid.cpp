@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "run/run_body.hpp"
+#include "run/step_log.hpp"
 #include "schedule/costs.hpp"
 
 namespace pleat::detail {
@@ -18,6 +19,8 @@ constexpr Index most_parts = 16;
 constexpr Index most_parts_in_haste = 32;
 constexpr Index least_extent_for_haste = 1024;
 constexpr Index ample_tasks = 16;
+/// So many are worth their planning, even where more would not be.
+constexpr double few_tasks = 4;
 constexpr Index ample_steps_a_task = 512;
 /// The search may take this share of the time of the pass, and twice that of the gain.
 constexpr double most_searching = 0.05;
@@ -147,6 +150,11 @@ class GridSearch {
     double affordable = 1 + most_warm_up * estimate.time / warm_up;
     if (strips == 1 && warm_up < worth_of_tasks * estimate.time)
       affordable = std::max(affordable, 2.0);
+    // Each task plans its first steps, and only repeats the later ones.
+    if (grid.chain >= 2 * least_steps_to_log) {
+      const double in_all = std::max(few_tasks, most_warm_up * estimate.time / estimate.planning);
+      affordable = std::min(affordable, std::max(in_all / static_cast<double>(strips), 1.0));
+    }
     const Index wanted = std::max(ceil_div(ample_tasks, strips), grid.chain / ample_steps_a_task);
     const Index pieces = power_of_two_within(std::min(affordable, static_cast<double>(wanted)));
     task[grid.sliding_axis] = grid.step[grid.sliding_axis] * ceil_div(grid.chain, pieces);

@@ -33,6 +33,8 @@ struct Estimate {
   double time = 0;
   /// What the first step of a chain takes beyond the others.
   double warm_up = 0;
+  /// The part of a step that goes into planning its calls.
+  double planning = 0;
   double working_set = 0;
   /// What the buffers take, as they must hold the largest step.
   double reserved = 0;
