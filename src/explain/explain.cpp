@@ -37,7 +37,7 @@ std::string heading_of(const Evaluation& evaluation, const Pass& pass, Index num
   text += join_phrases({", in ", tasks, tasks == 1 ? " task" : " tasks"});
   if (!pass.buffers.empty() && !pass.is_one_step())
     text += join_phrases({" with steps of ", Extents(pass.step).first(pass.domain.rank)});
-  if (pass.has_planes) text += ", with buffers in planes";
+  if (pass.has_planes()) text += ", with buffers in planes";
   if (evaluation.home_of(head).stream) text += ", past the cache";
   if (head.reason != nullptr)
     text +=

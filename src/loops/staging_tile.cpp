@@ -14,11 +14,7 @@ Index staging_space(const Nest& nest, Index bytes = staging_bytes) {
 class TileGrower {
  public:
   TileGrower(const Nest& nest, std::uint32_t cold, Index space, SweepPlan& plan)
-      : nest_(nest), cold_(cold), plan_(plan) {
-    Index bytes = plan.buffers_term() ? nest.element_bytes[0] : 0;
-    for (std::size_t k = 0; k != nest.arrays; ++k)
-      bytes += plan.stages(k) ? nest.element_bytes[k] : 0;
-    room_ = bytes == 0 ? max_index : space / bytes;
+      : nest_(nest), cold_(cold), space_(space), plan_(plan) {
     for (std::size_t i = 0; i != nest.depth; ++i) {
       const bool whole = i > plan.first_of_row || (plan.padded && i == plan.first_of_row);
       plan.tile[i] = whole ? nest.loops[i].extent : 1;
@@ -30,30 +26,51 @@ class TileGrower {
     Index& tile = plan_.tile[i];
     wanted = std::min(wanted, nest_.loops[i].extent);
     if (wanted <= tile) return;
+    const auto [fixed, each] = column_bytes(i);
     if (i == plan_.first_of_row) {
-      tile = std::max(tile, std::min(wanted, room_ / rows_ / plan_.lanes * plan_.lanes / inner_));
+      if (fixed != 0)
+        wanted = std::min(wanted, space_ / fixed / plan_.lanes * plan_.lanes / inner_);
+      tile = std::max(tile, wanted);
       return;
     }
     const bool counts_taps = i >= plan_.first_tap && !plan_.is_across();
     const bool far = counts_taps && is_far(nest_.loops[i]);
     const Index pitch = round_up(plan_.tile[plan_.first_of_row] * inner_, plan_.lanes);
-    const bool takes_room = fills_buffers(nest_.loops[i]);
-    if (takes_room) wanted = std::min(wanted, room_ / pitch / (rows_ / tile));
+    if (each != 0) wanted = std::min(wanted, (space_ / pitch - fixed) / each);
     if (counts_taps) wanted = std::min(wanted, max_taps_at_once / (taps_ / tile));
     if (far) wanted = std::min(wanted, max_streams / (far_taps_ / tile));
     if (wanted <= tile) return;
     if (counts_taps) taps_ = taps_ / tile * wanted;
     if (far) far_taps_ = far_taps_ / tile * wanted;
-    if (takes_room) rows_ = rows_ / tile * wanted;
     tile = wanted;
   }
 
  private:
-  bool fills_buffers(const Loop& loop) const {
+  /// What the buffers take for each element of the row.
+  struct ColumnBytes {
+    Index fixed = 0;
+    /// For each index of the loop that grows.
+    Index each = 0;
+  };
+
+  ColumnBytes column_bytes(std::size_t growing) const {
+    ColumnBytes total;
+    // An array has one row for all indices of a loop that leaves it in place.
+    const auto add = [&](std::size_t k, bool spans_every_loop) {
+      Index bytes = nest_.element_bytes[k];
+      Index* sum = &total.fixed;
+      for (std::size_t i = 0; i != plan_.first_of_row; ++i) {
+        if (!spans_every_loop && nest_.loops[i].stride[k] == 0) continue;
+        if (i == growing) sum = &total.each;
+        if (i != growing) bytes *= plan_.tile[i];
+      }
+      *sum += bytes;
+    };
     for (std::size_t k = 0; k != nest_.arrays; ++k) {
-      if (plan_.stages(k) && loop.stride[k] != 0) return true;
+      if (plan_.stages(k)) add(k, false);
     }
-    return plan_.buffers_term();
+    if (plan_.buffers_term()) add(0, true);
+    return total;
   }
 
   bool is_far(const Loop& loop) const {
@@ -67,10 +84,9 @@ class TileGrower {
 
   const Nest& nest_;
   std::uint32_t cold_;
+  Index space_;
   SweepPlan& plan_;
-  Index room_;
-  /// The tile is `rows_` rows, each of `inner_` elements for each index of the row's first loop.
-  Index rows_ = 1;
+  /// A row has so many elements for each index of its first loop.
   Index inner_ = 1;
   Index taps_ = 1;
   Index far_taps_ = 1;

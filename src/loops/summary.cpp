@@ -124,20 +124,23 @@ class SummaryWalk {
     });
   }
 
-  /// `visit` also learns whether the panel is the only one.
+  bool has_one_panel(Index columns) const {
+    Index room = taps_a_panel(columns) / run_.extent;
+    for (const Step& tap : taps_.active()) room /= tap.extent;
+    return room != 0;
+  }
+
   void for_each_panel(const Addresses& first, Index columns,
-                      FunctionRef<void(const TapPanel&, bool)> visit) {
+                      FunctionRef<void(const TapPanel&)> visit) {
     const bool is_staged = columns_.stride[1] != bytes_;
     const Index pitch = columns * bytes_;
-    const Index most =
-        is_staged ? std::min(most_panel_taps, std::ssize(buffer_) / pitch) : most_panel_taps;
+    const Index most = taps_a_panel(columns);
     TapPanel panel{is_staged ? buffer_.data() : pointer_to(first[1]), columns, 0, offsets_.data(),
                    places_.data()};
-    bool is_only = true;
     for_each_point(taps_.active(), 3, first, [&](const Addresses& at) {
       for (Index done = 0; done != run_.extent;) {
         if (panel.taps == most) {
-          visit(panel, is_only = false);
+          visit(panel);
           panel.taps = 0;
         }
         const Index count = std::min(most - panel.taps, run_.extent - done);
@@ -156,7 +159,7 @@ class SummaryWalk {
         }
       }
     });
-    visit(panel, is_only);
+    visit(panel);
   }
 
  private:
@@ -164,6 +167,11 @@ class SummaryWalk {
   static constexpr Index least_columns = 16;
   static constexpr Index least_run = 32;
   static constexpr Index most_panel_taps = 64;
+
+  Index taps_a_panel(Index columns) const {
+    if (columns_.stride[1] == bytes_) return most_panel_taps;
+    return std::min(most_panel_taps, std::ssize(buffer_) / (columns * bytes_));
+  }
 
   /// A dense loop that is long enough, or else the longest.
   const Step* best_of(const BasicNest<3>& loops, Index least) const {
@@ -206,15 +214,16 @@ void summarize_with(const SummaryLoops<State>& loops, SummaryWalk& walk, const S
       }
       return;
     }
-    const bool may_finish = !target.is_partial && stride == summary.result_bytes();
-    std::optional<std::array<State, SummaryWalk::most_columns>> states;
-    walk.for_each_panel(at, count, [&](const TapPanel& panel, bool is_only) {
-      if (is_only && may_finish) return loops.finish_panel(summary, panel, pointer_to(at[0]));
-      if (!states) states.emplace();
-      loops.add_panel(summary, panel, states->data());
-    });
-    for (Index i = 0; states && i != count; ++i)
-      put_state<T>(summary, target, states->data()[i], advance(at[0], i, stride));
+    if (!target.is_partial && stride == summary.result_bytes() && walk.has_one_panel(count)) {
+      return walk.for_each_panel(at, count, [&](const TapPanel& panel) {
+        loops.finish_panel(summary, panel, pointer_to(at[0]));
+      });
+    }
+    std::array<State, SummaryWalk::most_columns> states{};
+    walk.for_each_panel(
+        at, count, [&](const TapPanel& panel) { loops.add_panel(summary, panel, states.data()); });
+    for (Index i = 0; i != count; ++i)
+      put_state<T>(summary, target, states.data()[i], advance(at[0], i, stride));
   });
 }
 

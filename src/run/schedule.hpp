@@ -65,16 +65,21 @@ struct LineBuffer {
   bool slides = false;
 };
 
-/// The long axis before the stage's last ones, if those are too short for vectors.
-inline std::optional<std::size_t> axis_before_short_ones(const Stage& stage) {
-  constexpr Index least_long = 16;
-  constexpr Index most_short = 7;
+/// An axis of up to this many elements fills no vector.
+inline constexpr Index longest_short_axis = 7;
+
+/// The long axis before the stage's last ones, if those are short. The very last may have up to
+/// `longest_last` elements.
+inline std::optional<std::size_t> axis_before_planes(const Stage& stage, Index longest_last) {
   constexpr Index most_planes = 49;
+  Index least_long = 16;
   Index planes = 1;
   for (std::size_t axis = stage.sizes.size(); axis-- != 0 && planes <= most_planes;) {
     const Index size = stage.sizes[axis];
-    if (size > most_short)
+    if (size > (planes == 1 ? longest_last : longest_short_axis))
       return size >= least_long && planes > 1 ? std::optional(axis) : std::nullopt;
+    // Rows that fill a vector give way only to much longer ones.
+    if (size > longest_short_axis) least_long *= size;
     planes *= size;
   }
   return std::nullopt;
@@ -92,8 +97,8 @@ struct Pass {
   Axes step = {};
   /// The boxes of its members may wrap around.
   bool wraps = false;
-  /// Its buffers hold short last axes as planes.
-  bool has_planes = false;
+  /// Its buffers hold last axes of up to this many elements as planes.
+  Index longest_planar_axis = 0;
   int threads = 1;
   /// A thread's scratch holds the line buffers, and then a stack for the pulled stages.
   Index buffer_bytes = 0;
@@ -103,12 +108,13 @@ struct Pass {
   std::size_t tiles = 0;
 
   const Entry& head() const { return *members[0].entry; }
+  bool has_planes() const { return longest_planar_axis != 0; }
   Tiles tasks() const { return {head().footprint, task}; }
 
   /// Lays out a line buffer or a tile for `box` of a stage.
   Placement place_buffer(Address data, const Stage& stage, const Region& box) const {
     const std::optional<std::size_t> axis =
-        has_planes ? axis_before_short_ones(stage) : std::nullopt;
+        has_planes() ? axis_before_planes(stage, longest_planar_axis) : std::nullopt;
     return axis ? Placement::in_planes(data, box, stage.element_bytes, *axis)
                 : Placement::in_rows(data, box, stage.element_bytes);
   }

@@ -352,7 +352,7 @@ void Group::write_members(Pass& pass) const {
     }
     added.edges = edges.first(count);
   }
-  pass.has_planes = wants_planes(pass.members);
+  pass.longest_planar_axis = choose_planes(pass.members);
 }
 
 void Group::assign_roles() const {

@@ -8,6 +8,7 @@
 
 namespace pleat::detail {
 
-bool wants_planes(std::span<const Member> members);
+/// The longest last axis that buffers should hold as planes, or 0.
+Index choose_planes(std::span<const Member> members);
 
 }  // namespace pleat::detail
