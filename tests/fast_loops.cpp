@@ -169,6 +169,46 @@ BOOST_AUTO_TEST_CASE(a_staged_tile_is_not_taken_for_a_longer_one) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(many_short_rows_under_broadcasts_run_as_one) {
+  Random random(13);
+  for (const Index columns : {8, 9, 16, 31, 32, 63, 64}) {
+    const Index rows = random.between(256, 900);
+    const Tensor x = random.integers(Shape<2>{rows, columns});
+    const Tensor gain = random.integers(Shape<2>{1, columns});
+    const Tensor bias = random.integers(Shape<2>{rows, 1});
+    Tensor<float, 2> expected({rows, columns});
+    for (Index i = 0; i != rows; ++i) {
+      for (Index j = 0; j != columns; ++j) expected(i, j) = x(i, j) * gain(0, j) + bias(i, 0);
+    }
+    on_every_target([&] {
+      Tensor in_place = x.clone();
+      in_place = in_place * gain + bias;
+      BOOST_TEST(agree(in_place, expected));
+    });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(strided_windows_on_many_small_pictures) {
+  Random random(14);
+  for (int round = 0; round != 60; ++round) {
+    const Index step = random.between(2, 4);
+    const Index size = random.between(2, 4);
+    const Index side = random.between(size, 17);
+    const Tensor x = random.integers(Shape<3>{random.between(1, 90), side, side});
+    const auto windows = x.unfold(1, size, step).unfold(2, size, step);
+    Tensor<float, 3> expected({x.size(0), windows.size(1), windows.size(2)});
+    for (Index n = 0; n != expected.numel(); ++n) {
+      const Index across = expected.size(2);
+      const float* const corner =
+          &x(n / across / across, n / across % across * step, n % across * step);
+      float& total = expected.data()[n] = 0;
+      for (Index tap = 0; tap != size * size; ++tap)
+        total += corner[tap / size * side + tap % size];
+    }
+    on_every_target([&] { BOOST_TEST(agree(windows.sum({-2, -1}), expected)); });
+  }
+}
+
 BOOST_AUTO_TEST_CASE(several_large_transposes_share_the_workspace) {
   const Tensor a = Random(9).integers(Shape<2>{1300, 1025});
   const Tensor b = a.transpose(0, 1);

@@ -198,6 +198,41 @@ BOOST_AUTO_TEST_CASE(a_group_holds_short_last_axes_as_planes) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(distances_to_a_few_centres_lie_in_planes) {
+  Random random(11);
+  for (const Index centres : {3, 8, 17, 40, 41}) {
+    for (const Index features : {2, 17, 70}) {
+      const Tensor x = random.integers(Shape<2>{1501, features});
+      const Tensor c = random.integers(Shape<2>{centres, features});
+      Tensor<float, 2> table({x.size(0), centres});
+      Tensor<Index, 1> farthest({x.size(0)});
+      for (Index i = 0; i != x.size(0); ++i) {
+        for (Index k = 0; k != centres; ++k) {
+          table(i, k) = 0;
+          for (Index f = 0; f != features; ++f)
+            table(i, k) += (x(i, f) - c(k, f)) * (x(i, f) - c(k, f));
+        }
+        farthest(i) = place_of_greatest(&table(i, 0), centres);
+      }
+      const Matrix distances = square(x.unsqueeze(1) - c).sum(-1);
+      const std::string plan = pl::explain(distances.argmax(1)).text;
+      BOOST_TEST((plan.find("in planes") != std::string::npos) == (centres <= 40), plan);
+      on_every_target([&] {
+        BOOST_TEST(agree(distances, table));
+        BOOST_TEST(std::ranges::equal(pl::eval(distances.argmax(1)), farthest));
+      });
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_banded_product_keeps_its_rows) {
+  const Tensor x = Random(12).reals(Shape<2>{1000, 24});
+  const auto near = pl::pad(x, 0, 8, 8).unfold(0, 17, 1);
+  const Matrix scores = (x.unsqueeze(2) * near).sum(1);
+  const std::string plan = pl::explain(softmax(scores, 1)).text;
+  BOOST_TEST(plan.find("in planes") == std::string::npos, plan);
+}
+
 BOOST_AUTO_TEST_CASE(narrow_lanes_wrap_as_scalars_do) {
   on_every_target([] {
     check_narrow_lanes<std::uint8_t>();

@@ -58,6 +58,11 @@ void choose_rows(CopyNest& nest) {
       rows = i;
     }
   }
+  // No vector loop takes so small a plane, so the nearest longer loop makes fewer of them.
+  const bool is_tiny = nest.loops[columns].extent < 8;
+  for (std::size_t i = columns; is_tiny && nest.loops[rows].extent < 4 && i-- != 0;) {
+    if (nest.loops[i].extent >= 4) rows = i;
+  }
   std::rotate(&nest.loops[rows], &nest.loops[rows + 1], &nest.loops[columns]);
 }
 

@@ -5,6 +5,8 @@
 
 #include <limits>
 
+#include "loops/unrolled_folds.hpp"
+
 namespace pleat::detail {
 namespace {
 
@@ -34,6 +36,8 @@ class ProductCosts {
   double wide(Loading loading) const {
     if (p_.rows.count < 2 || p_.columns.count < 2 || p_.rows.count * p_.columns.count < 9)
       return never;
+    // Long sums for a few results are faster with the lanes along the taps.
+    if (std::max(p_.rows.count, p_.columns.count) <= 4 && p_.taps.count >= 256) return never;
     const bool in_place = loading == Loading::in_place;
     if (in_place && (column_.stride[1] != bytes_ || stretch_.length < lanes_)) return never;
     const double spared = stray_columns(p_, loading, lanes_) != 0 ? 0.5 : 0;
@@ -100,7 +104,9 @@ class ProductCosts {
     const bool shares_loads = std::ranges::any_of(
         p_.taps.nest.active(),
         [&](const Side::Loop& tap) { return magnitude(tap.stride[1]) == pitch; });
-    if (column_.extent >= 8 * lanes_ && (!shares_loads || p_.taps.count <= 9)) return never;
+    const bool suits_rows = column_.stride[1] == bytes_ ? !shares_loads || p_.taps.count <= 9
+                                                        : p_.taps.count <= most_stepped_taps;
+    if (column_.extent >= 8 * lanes_ && suits_rows) return never;
     const double vectors =
         real(p_.columns.count / column_.extent * ceil_div(column_.extent, lanes_));
     return real(p_.rows.count) * vectors * (taps_ * (column_.stride[1] == bytes_ ? 0.6 : 2) + 1);

@@ -14,7 +14,9 @@ Index lanes_of(const Operation& operation, std::size_t level) {
   return std::max(lanes, operation.reducer->bare.loops[level].lanes);
 }
 
-Row row_from(const Nest& nest, std::size_t innermost, std::size_t level, Index lanes) {
+/// It takes in further loops until it fills a vector, and has `least_length` elements.
+Row row_from(const Nest& nest, std::size_t innermost, std::size_t level, Index lanes,
+             Index least_length = 0) {
   Row row;
   row.level = level;
   row.lanes = lanes;
@@ -29,10 +31,24 @@ Row row_from(const Nest& nest, std::size_t innermost, std::size_t level, Index l
     row.length *= loop.extent;
   };
   include(innermost);
-  for (std::size_t i = nest.depth; i-- != 0 && row.length < lanes;) {
+  for (std::size_t i = nest.depth; i-- != 0 && row.length < std::max(lanes, least_length);) {
     if (i != innermost && is_tap(nest.loops[i]) == is_tap(nest.loops[innermost])) include(i);
   }
   return row;
+}
+
+/// Whether a map has many short rows, which only broadcasts keep from being one. Repeating those in
+/// a buffer takes less time than starting each row.
+bool joins_short_rows(const Nest& nest, Index lanes) {
+  constexpr Index many_rows = 256;
+  if (nest.depth < 2) return false;
+  const Loop& down = nest.loops[nest.depth - 2];
+  const Loop& along = nest.loops[nest.depth - 1];
+  for (std::size_t k = 0; k != nest.arrays; ++k) {
+    const bool continues = down.stride[k] == along.extent * along.stride[k];
+    if (!continues && down.stride[k] != 0 && along.stride[k] != 0) return false;
+  }
+  return along.extent < 4 * lanes && down.extent >= many_rows && can_stage(nest, 2 * lanes);
 }
 
 /// Rough cycles for each element.
@@ -73,6 +89,8 @@ Row choose_row(const Nest& nest, const Operation& operation, std::size_t level) 
     if (asked != nest.depth) return row_from(nest, asked, level, lanes);
   }
   Row best = row_from(nest, nest.depth - 1, level, lanes);
+  if (!operation.folds() && best.staged == 0 && joins_short_rows(nest, lanes))
+    return row_from(nest, nest.depth - 1, level, lanes, best.length + 1);
   // A small map is done sooner than a better row could be found.
   if (!operation.folds() && best.length >= lanes && (best.staged == 0 || is_small(nest)))
     return best;

@@ -8,8 +8,6 @@ namespace {
 
 /// Enough for a window of 3 by 3.
 constexpr Index most_taps = 9;
-/// A stepped window on several axes is folded one axis at a time.
-constexpr Index most_stepped_taps = 5;
 
 }  // namespace
 }  // namespace pleat::detail

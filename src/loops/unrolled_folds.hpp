@@ -7,6 +7,9 @@
 
 namespace pleat::detail {
 
+/// Of a stepped row. A stepped window on several axes is folded one axis at a time.
+inline constexpr Index most_stepped_taps = 5;
+
 /// How the operands of a fold lie along its row.
 enum class RowForm : std::uint8_t {
   dense,

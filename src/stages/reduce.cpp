@@ -34,7 +34,7 @@ std::optional<WindowLoops> find_window(const Body& body) {
       // A stepped window also spares the other taps from being gathered.
       const Index loads_saved = (body.taps() - others - size) * std::ssize(body.links);
       const bool saves = *step > 1 ? others > 1 && *step <= 4 : loads_saved > 4;
-      if (saves && body.loops.extent[output] >= 8) found = window;
+      if (saves && body.loops.extent[output] >= (*step > 1 ? 2 : 8)) found = window;
     }
   }
   return found;
