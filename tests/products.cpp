@@ -213,6 +213,9 @@ BOOST_AUTO_TEST_CASE(the_tile_fits_the_shape) {
   BOOST_TEST(mentions(plan_of(1, 500, 500, 1), "along the taps"));
   BOOST_TEST(mentions(pl::explain(pl::conv(seq(8, 14, 14), seq(8, 1, 5, 5), {.groups = 8})),
                       "register-tiled stencil"));
+  const auto halved = pl::conv(seq(2, 20, 400), seq(2, 1, 3, 3), {.stride = 2, .groups = 2});
+  BOOST_TEST(mentions(pl::explain(halved), "register-tiled stencil"));
+  BOOST_TEST(!mentions(plan_of(1, 3, 5000, 3), "register-tiled contraction\n"));
   if (plan_of(1, 1, 1, 1).target.starts_with("AVX")) {
     BOOST_TEST(mentions(plan_of(100, 7, 7, 7), "small matrices"));
     BOOST_TEST(mentions(plan_of(100, 2, 3, 2), "each fit a vector"));

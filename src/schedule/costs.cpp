@@ -71,13 +71,15 @@ double overhead_of(const Stage& stage) {
     return folds * call_time;
   // A merge makes a call for each of its borders and rounds.
   if (!stage.is_nest) return 12 * call_time;
-  // With several joins, such as rolls, each edge of the box is a call that asks for them all.
-  constexpr double edges = 4;
-  const auto is_join = [](const Input& input) { return input.stage->may_wrap; };
-  if (const auto joins = std::ranges::count_if(stage.inputs, is_join); joins > 1)
-    return call_time * (1 + edges * static_cast<double>(joins));
   // A contraction of a few taps is an unrolled fold, which has no register tile to set up.
   return stage.body->contracts() && stage.cost > 9 ? 4 * call_time : call_time;
+}
+
+double time_to_plan_edges(const Stage& stage) {
+  constexpr double calls_a_join = 2;
+  const auto is_join = [](const Input& input) { return input.stage->may_wrap; };
+  const auto joins = stage.is_nest ? std::ranges::count_if(stage.inputs, is_join) : 0;
+  return joins > 1 ? call_time * calls_a_join * static_cast<double>(joins) : 0;
 }
 
 double time_an_element(const Stage& stage) { return stage.cost * time_a_tap(stage); }

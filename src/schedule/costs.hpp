@@ -15,6 +15,10 @@ double time_an_element(const Stage& stage);
 /// What a call costs, however small its box.
 double overhead_of(const Stage& stage);
 
+/// What it adds to plan a call that reads several joins, such as rolls. Each edge of its box is a
+/// call of its own, which asks for them all.
+double time_to_plan_edges(const Stage& stage);
+
 /// One call for a box of the stage, or for a plain nest, of all its loops.
 double time_of_call(const Stage& stage, const Region& box);
 

@@ -152,7 +152,8 @@ class GridSearch {
       affordable = std::max(affordable, 2.0);
     // Each task plans its first steps, and only repeats the later ones.
     if (grid.chain >= 2 * least_steps_to_log) {
-      const double in_all = std::max(few_tasks, most_warm_up * estimate.time / estimate.planning);
+      const double planning = estimate.planning + estimate.planning_of_edges;
+      const double in_all = std::max(few_tasks, most_warm_up * estimate.time / planning);
       affordable = std::min(affordable, std::max(in_all / static_cast<double>(strips), 1.0));
     }
     const Index wanted = std::max(ceil_div(ample_tasks, strips), grid.chain / ample_steps_a_task);
@@ -173,7 +174,9 @@ class GridSearch {
     const std::size_t axis = grid.sliding_axis;
     const Index more_chains =
         axis < outputs() ? tasks - tasks / ceil_div(limit_[axis], task[axis]) : 0;
-    const double gain = estimate.net_gain() - static_cast<double>(more_chains) * estimate.warm_up;
+    const Index planned = std::min(Tiles(domain_, grid.step).count(), least_steps_to_log * tasks);
+    const double gain = estimate.net_gain() - static_cast<double>(more_chains) * estimate.warm_up -
+                        static_cast<double>(planned) * estimate.planning_of_edges;
     // Having few tasks counts against a grid, but only having one can rule it out.
     const bool pays = estimate.kept != 0 && gain > (tasks == 1 ? idling : 0);
     if (pays && (!best_ || gain - idling > best_gain_ - best_idling_)) {

@@ -297,9 +297,11 @@ Estimate Group::estimate(const Grid& grid, bool is_strict) {
     edges += static_cast<double>(edges_of(candidate).size());
     const double time = steps.time_of(stage, boxes);
     total.time += std::max(time, candidate.least_time);
-    if (steps.probes > 1) {
+    if (steps.probes > 1)
       total.warm_up += time_of_call(stage, boxes[typical]) - time_of_call(stage, boxes[next]);
-      if (!boxes[next].empty()) total.planning += overhead_of(stage);
+    if (steps.probes > 1 && !boxes[next].empty()) {
+      total.planning += overhead_of(stage);
+      total.planning_of_edges += time_to_plan_edges(stage);
     }
     const Reuse& reuse = reuse_[candidate.entry->place];
     if (!reuse.is_light) total.gain -= std::max(time - candidate.least_time, 0.0);

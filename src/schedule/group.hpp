@@ -35,6 +35,8 @@ struct Estimate {
   double warm_up = 0;
   /// The part of a step that goes into planning its calls.
   double planning = 0;
+  /// What a step takes beyond its `time`, unless it is repeated from the log.
+  double planning_of_edges = 0;
   double working_set = 0;
   /// What the buffers take, as they must hold the largest step.
   double reserved = 0;
