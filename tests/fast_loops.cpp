@@ -188,6 +188,15 @@ BOOST_AUTO_TEST_CASE(many_short_rows_under_broadcasts_run_as_one) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_row_of_several_loops_takes_in_no_further_one) {
+  const Tensor x = Random(15).integers(Shape<4>{3, 2, 3000, 4});
+  const Tensor bias = Random(16).integers(Shape<2>{3000, 4});
+  // Hints leave the loops unmerged, and the last task has no loop for this vector axis.
+  const pl::Hints hints{.vector_axis = 0, .tile = {2, pl::dynamic, pl::dynamic, pl::dynamic}};
+  Tensor<float, 4> out(x.sizes());
+  on_every_target([&] { BOOST_TEST(agree(out.assign(x + bias, hints), x + bias)); });
+}
+
 BOOST_AUTO_TEST_CASE(strided_windows_on_many_small_pictures) {
   Random random(14);
   for (int round = 0; round != 60; ++round) {

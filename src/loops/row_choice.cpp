@@ -14,9 +14,9 @@ Index lanes_of(const Operation& operation, std::size_t level) {
   return std::max(lanes, operation.reducer->bare.loops[level].lanes);
 }
 
-/// It takes in further loops until it fills a vector, and has `least_length` elements.
+/// It takes in further loops until it fills a vector, and has `least_loops` of them.
 Row row_from(const Nest& nest, std::size_t innermost, std::size_t level, Index lanes,
-             Index least_length = 0) {
+             std::size_t least_loops = 1) {
   Row row;
   row.level = level;
   row.lanes = lanes;
@@ -31,7 +31,7 @@ Row row_from(const Nest& nest, std::size_t innermost, std::size_t level, Index l
     row.length *= loop.extent;
   };
   include(innermost);
-  for (std::size_t i = nest.depth; i-- != 0 && row.length < std::max(lanes, least_length);) {
+  for (std::size_t i = nest.depth; i-- != 0 && (row.length < lanes || row.count < least_loops);) {
     if (i != innermost && is_tap(nest.loops[i]) == is_tap(nest.loops[innermost])) include(i);
   }
   return row;
@@ -89,8 +89,8 @@ Row choose_row(const Nest& nest, const Operation& operation, std::size_t level) 
     if (asked != nest.depth) return row_from(nest, asked, level, lanes);
   }
   Row best = row_from(nest, nest.depth - 1, level, lanes);
-  if (!operation.folds() && best.staged == 0 && joins_short_rows(nest, lanes))
-    return row_from(nest, nest.depth - 1, level, lanes, best.length + 1);
+  if (!operation.folds() && best.count == 1 && best.staged == 0 && joins_short_rows(nest, lanes))
+    return row_from(nest, nest.depth - 1, level, lanes, 2);
   // A small map is done sooner than a better row could be found.
   if (!operation.folds() && best.length >= lanes && (best.staged == 0 || is_small(nest)))
     return best;

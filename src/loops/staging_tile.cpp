@@ -10,7 +10,8 @@ Index staging_space(const Nest& nest, Index bytes = staging_bytes) {
   return bytes - cache_line * static_cast<Index>(nest.arrays + 1);
 }
 
-/// Grows a tile, one loop at a time, while its staged arrays and its taps fit.
+/// Grows a tile, one loop at a time, while its staged arrays and its taps fit. It never cuts
+/// the inner loops of a row, so those must fit as they are.
 class TileGrower {
  public:
   TileGrower(const Nest& nest, std::uint32_t cold, Index space, SweepPlan& plan)

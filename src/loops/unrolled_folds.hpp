@@ -7,7 +7,8 @@
 
 namespace pleat::detail {
 
-/// Of a stepped row. A stepped window on several axes is folded one axis at a time.
+/// The most taps of a loop that reads every second element. A stepped window on several axes is
+/// folded one axis at a time.
 inline constexpr Index most_stepped_taps = 5;
 
 /// How the operands of a fold lie along its row.

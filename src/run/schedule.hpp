@@ -65,7 +65,7 @@ struct LineBuffer {
   bool slides = false;
 };
 
-/// An axis of up to this many elements fills no vector.
+/// Up to this length, an axis is too short for the lanes.
 inline constexpr Index longest_short_axis = 7;
 
 /// The long axis before the stage's last ones, if those are short. The very last may have up to
@@ -78,7 +78,7 @@ inline std::optional<std::size_t> axis_before_planes(const Stage& stage, Index l
     const Index size = stage.sizes[axis];
     if (size > (planes == 1 ? longest_last : longest_short_axis))
       return size >= least_long && planes > 1 ? std::optional(axis) : std::nullopt;
-    // Rows that fill a vector give way only to much longer ones.
+    // Rows that could take the lanes give way only to much longer ones.
     if (size > longest_short_axis) least_long *= size;
     planes *= size;
   }

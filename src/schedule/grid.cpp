@@ -19,7 +19,7 @@ constexpr Index most_parts = 16;
 constexpr Index most_parts_in_haste = 32;
 constexpr Index least_extent_for_haste = 1024;
 constexpr Index ample_tasks = 16;
-/// So many are worth their planning, even where more would not be.
+/// The cost of planning never limits a pass to fewer tasks than this.
 constexpr double few_tasks = 4;
 constexpr Index ample_steps_a_task = 512;
 /// The search may take this share of the time of the pass, and twice that of the gain.

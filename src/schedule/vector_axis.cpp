@@ -4,8 +4,7 @@ namespace pleat::detail {
 namespace {
 
 /// In a longer row, starting each row and folding across its lanes cost little.
-constexpr Index longest_planar_axis = 40;
-constexpr Index widest_lanes = 16;
+constexpr Index most_columns_in_planes = 40;
 
 /// The last of more than one element, or 0.
 std::size_t fastest_axis(Extents sizes) {
@@ -37,7 +36,8 @@ bool puts_together(const Stage& stage, std::size_t axis) {
              sizes[last] != stage.sizes[last];
     });
   }
-  const bool fills_register_tile = stage.body->contracts() && stage.sizes[last] % widest_lanes == 0;
+  const bool fills_register_tile =
+      stage.body->contracts() && stage.sizes[last] * stage.element_bytes % cache_line == 0;
   const auto has_both = [&](const Link& link) {
     return moves_with(link, axis) && moves_with(link, last);
   };
@@ -49,7 +49,7 @@ bool puts_together(const Stage& stage, std::size_t axis) {
   });
 }
 
-/// Whether it is a product over windows that fill a vector. Its register tiles want those in rows.
+/// Whether it is a product over windows that are not short. Its register tiles want those in rows.
 bool is_banded_product(const Member& member) {
   const Body* const body = member.entry->stage->body;
   if (body == nullptr || !body->contracts()) return false;
@@ -88,8 +88,8 @@ bool planes_pay(std::span<const Member> members, Index longest_last) {
 }  // namespace
 
 Index choose_planes(std::span<const Member> members) {
-  if (!planes_pay(members, longest_planar_axis)) return 0;
-  if (std::ranges::none_of(members, is_banded_product)) return longest_planar_axis;
+  if (!planes_pay(members, most_columns_in_planes)) return 0;
+  if (std::ranges::none_of(members, is_banded_product)) return most_columns_in_planes;
   return planes_pay(members, longest_short_axis) ? longest_short_axis : 0;
 }
 
