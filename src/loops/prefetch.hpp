@@ -4,6 +4,7 @@
 // itself, but not far enough ahead, and it loses rows that have gaps between them.
 
 #include "loops/nest.hpp"
+#include "support/caches.hpp"
 
 namespace pleat::detail {
 
@@ -11,6 +12,10 @@ namespace pleat::detail {
 inline constexpr Index prefetched_bytes = 4096;
 /// A plane up to this size would end before its own rows arrived, so it asks for the next plane.
 inline constexpr Index small_plane_bytes = 16384;
+
+/// A core with a smaller second cache also waits for fewer lines at once. A loop that reads several
+/// long runs keeps it busy, and asking far ahead as well only delays the nearer lines.
+inline bool has_room_for_far_prefetches() { return second_cache_bytes() >= Index{1} << 20U; }
 
 /// Asks for runs of memory in their own order, while a loop reads those before them crosswise.
 struct RunPrefetcher {

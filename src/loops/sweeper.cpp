@@ -1,5 +1,7 @@
 // Runs the methods that work on rows.
 
+#include <bit>
+
 #include "loops/copy.hpp"
 #include "loops/prefetch.hpp"
 #include "loops/streaming.hpp"
@@ -176,6 +178,16 @@ class Sweeper {
     }
   }
 
+  /// Bit `k` is for array `k`.
+  std::uint32_t arrays_to_prefetch() const {
+    constexpr int several = 3;
+    const std::uint32_t cold = operation_.cold & ~plan_.staged;
+    const bool reads_long_runs = !operation_.folds() && (cold & 1U) != 0 &&
+                                 std::popcount(cold >> 1U) >= several &&
+                                 row_length() * nest_.element_bytes[0] >= prefetched_bytes;
+    return reads_long_runs && !has_room_for_far_prefetches() ? 0 : cold;
+  }
+
   /// How far ahead array `k` is prefetched, or 0.
   Index distance_ahead(const Loop* rows, std::size_t k) const {
     constexpr Index near = prefetched_bytes / 2;
@@ -198,7 +210,7 @@ class Sweeper {
   }
 
   void run_plane(const Loop* rows, const Nest::Addresses& at, bool accumulate) {
-    std::uint32_t cold = operation_.cold & ~plan_.staged;
+    std::uint32_t cold = arrays_to_prefetch();
     std::array<Index, max_slots + 1> steps;
     steps[0] = step_of(0);
     const bool writes_cold = (cold & 1U) != 0 && plan_.use == RowUse::direct;

@@ -24,13 +24,9 @@ constexpr Index few_results = 256;
 constexpr Index least_shared_work = Index{1} << 18U;
 /// A step of a long fold has at most this many bytes of results.
 constexpr Index most_stepped_bytes = Index{16} << 10U;
-
-/// Results in a tile that reads stages: its buffers then stay in the second cache. Of a small cache
-/// they take a larger share, as planning a tile would otherwise take a sixth of the time.
-Index staged_tile_volume() {
-  constexpr Index ample = Index{1} << 15U;
-  return std::clamp(ample, second_cache_bytes() / 32, second_cache_bytes() / 16);
-}
+/// Results in a tile that reads stages. Its buffers stay in the second cache, and it repays its
+/// planning.
+constexpr Index staged_tile_volume = Index{1} << 15U;
 
 Index partial_levels(const Body& body) {
   return body.taps() <= long_fold ? 0 : body.taps() <= long_fold * long_fold ? 1 : 2;
@@ -129,7 +125,7 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
         return feed.is_read_again(loops) && !worker.in_memory(*feed.stage);
       })) {
     return choose_tile({loops.extents(), body.outputs, body.grain, to.stride,
-                        ceil_div(staged_tile_volume(), body.taps()), 1},
+                        ceil_div(staged_tile_volume, body.taps()), 1},
                        fits);
   }
   // The aim is small buffers, so a body that reads each value many times takes more results.
@@ -147,7 +143,7 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
   const Index reuse = std::clamp(results / read, least_reuse, most_reuse);
   // Several tiles must share the cache, and short turns keep reads and writes of memory
   // overlapping.
-  const Index aim = reuse * staged_tile_volume() * ceil_div(Index{4}, widest) /
+  const Index aim = reuse * staged_tile_volume * ceil_div(Index{4}, widest) /
                     (count > 1 || (body.operation.cold != 0 && reuse == 1) ? 2 : 1);
   return choose_tile({loops.extents(), body.outputs, body.grain, to.stride, aim}, fits);
 }
