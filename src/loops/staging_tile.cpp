@@ -145,7 +145,8 @@ void keep_window_rows_near(const Nest& nest, SweepPlan& plan) {
         bytes += nest.loops[i].extent * row.stride[k];
     }
   }
-  if (bytes == 0) return;
+  // A few rows share too little to make up for the shorter runs.
+  if (bytes == 0 || down.extent <= 4) return;
   const Index pieces = ceil_div(row.extent, near_bytes / (bytes + row.stride[0]));
   if (pieces > 1) plan.tile[nest.depth - 1] = round_up(ceil_div(row.extent, pieces), Index{64});
 }
