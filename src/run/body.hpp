@@ -39,6 +39,10 @@ struct Link {
   std::span<Form> forms;
   std::size_t feed = 0;
 
+  bool moves_with(std::size_t loop) const {
+    return std::ranges::any_of(forms, [loop](const Form& form) { return form.step[loop] != 0; });
+  }
+
   /// What a box of the loops reads of memory.
   Layout layout(const Region& loops) const {
     return {static_cast<Address>(forms[0].at(loops)), element_bytes, loops.extents(),

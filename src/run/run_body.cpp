@@ -71,8 +71,7 @@ Index workspace_bytes(const Body& body, Index capacity) {
   for (const Link& link : body.links) {
     Index count = 1;
     for (std::size_t i = 0; i != body.loops.rank; ++i) {
-      const auto steps = [i](const Form& form) { return form.step[i] != 0; };
-      if (i >= body.outputs || std::ranges::any_of(link.forms, steps)) {
+      if (i >= body.outputs || link.moves_with(i)) {
         count = std::min(count * std::min(body.loops.extent[i], Index{1} << 20U), Index{1} << 20U);
       }
     }

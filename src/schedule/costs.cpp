@@ -24,8 +24,7 @@ double packing_share(const Body& body, const Region& loops) {
   for (const Link& link : body.links) {
     double uses = 1;
     for (std::size_t i = 0; i != body.outputs; ++i) {
-      const auto steps = [i](const Form& form) { return form.step[i] != 0; };
-      if (std::ranges::none_of(link.forms, steps)) uses *= static_cast<double>(loops.extent[i]);
+      if (!link.moves_with(i)) uses *= static_cast<double>(loops.extent[i]);
     }
     // It packs again for each block of about this many.
     share += 1 / std::min(uses, 256.0);

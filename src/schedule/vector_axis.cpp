@@ -21,10 +21,6 @@ bool takes_apart(const Body& body, const Feed& feed) {
          feed.forms[axis].step[loop] != 1;
 }
 
-bool moves_with(const Link& link, std::size_t loop) {
-  return std::ranges::any_of(link.forms, [loop](const Form& form) { return form.step[loop] != 0; });
-}
-
 /// Whether the stage would have to interleave: it joins parts along its last axis, reads rows that
 /// run along `axis`, or pairs the two axes of different operands, as a table of distances does.
 bool puts_together(const Stage& stage, std::size_t axis) {
@@ -39,7 +35,7 @@ bool puts_together(const Stage& stage, std::size_t axis) {
   const bool fills_register_tile =
       stage.body->contracts() && stage.sizes[last] * stage.element_bytes % cache_line == 0;
   const auto has_both = [&](const Link& link) {
-    return moves_with(link, axis) && moves_with(link, last);
+    return link.moves_with(axis) && link.moves_with(last);
   };
   if (!fills_register_tile && std::ranges::none_of(stage.body->links, has_both)) return true;
   return std::ranges::any_of(stage.body->links, [axis](const Link& link) {

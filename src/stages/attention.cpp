@@ -24,8 +24,7 @@ class AttentionStage final : public Stage {
         key_count_(sum.loops.extent[keys]) {
     weighted_.links[0] = {nullptr, element_bytes, pipeline.array<Form>(1)};
     for (std::size_t i = 0; i != sum.loops.rank; ++i) {
-      const auto steps = [i](const Form& form) { return form.step[i] != 0; };
-      if (std::ranges::none_of(scores_.forms, steps)) continue;
+      if (!sum.links[0].moves_with(i)) continue;
       weighted_.links[0].forms[0].step[i] = element_bytes;
       if (i < sum.outputs) queries_ |= axis_bit(i);
     }

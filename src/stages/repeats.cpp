@@ -187,9 +187,7 @@ std::span<const Coordinate> compact(Pipeline& pipeline, Body& body) {
   Axes& extent = body.loops.extent;
   const auto source = pipeline.array<Coordinate>(rank);
   for (std::size_t i = 0; i != rank; ++i) {
-    const auto moves = [i](const Link& link) {
-      return std::ranges::any_of(link.forms, [i](const Form& form) { return form.step[i] != 0; });
-    };
+    const auto moves = [i](const Link& link) { return link.moves_with(i); };
     if (std::ranges::none_of(body.links, moves)) extent[i] = 1;
     if (extent[i] != 1) source[i] = along(i);
   }
