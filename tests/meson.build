@@ -35,6 +35,7 @@ core_sources = thread_sources + files(
   'fixed_tensors.cpp',
   'hazards.cpp',
   'maths.cpp',
+  'merged_loops.cpp',
   'memory.cpp',
   'products.cpp',
   'vector_map/vector_map.cpp',

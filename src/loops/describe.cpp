@@ -1,4 +1,7 @@
-#include "loops/sweep_plan.hpp"
+#include <optional>
+
+#include "loops/finish.hpp"
+#include "loops/joined_rows.hpp"
 #include "support/text.hpp"
 
 namespace pleat::detail {
@@ -28,8 +31,12 @@ constexpr std::array infixes{Infix{"add", " + "},      Infix{"subtract", " - "},
 /// Writes a term as an expression. A seam whose value a later one takes gets a name.
 class TermWriter {
  public:
-  explicit TermWriter(const Operation& operation)
-      : kernel_(*operation.kernel), wiring_(*operation.wiring), next_(kernel_.tokens) {}
+  /// Without `arrays_before`, the term reads the destination.
+  explicit TermWriter(const Operation& operation, std::optional<std::size_t> arrays_before = 0)
+      : kernel_(*operation.kernel),
+        wiring_(*operation.wiring),
+        next_(kernel_.tokens),
+        arrays_before_(arrays_before) {}
 
   /// Takes the tokens of one term.
   std::string term(bool brackets) {
@@ -50,7 +57,8 @@ class TermWriter {
 
  private:
   std::string array_in(std::size_t slot) const {
-    return join_phrases({"in", wiring_.array_of(kernel_, slot) - 1});
+    if (!arrays_before_) return "out";
+    return join_phrases({"in", *arrays_before_ + wiring_.array_of(kernel_, slot) - 1});
   }
 
   std::string seam(std::size_t slot, bool brackets) {
@@ -65,7 +73,23 @@ class TermWriter {
   const Kernel& kernel_;
   const Wiring& wiring_;
   const Token* next_;
+  std::optional<std::size_t> arrays_before_;
 };
+
+std::string describe_join(const JoinedRow& row) {
+  std::string parts;
+  for (const RowPart& part : row.parts)
+    parts +=
+        (parts.empty() ? "" : ", ") + TermWriter(part.operation, part.arrays_before).term(false);
+  return join_phrases({"in", row.array - 1, " = cat(", parts.c_str(), ")"});
+}
+
+std::string describe_finish(const Operation& operation, const SweepPlan& plan,
+                            const std::string& indent) {
+  if (operation.finish == nullptr) return {};
+  return indent + "then out = " + TermWriter(operation.finish->map, std::nullopt).term(false) +
+         (plan.finishes ? "  // in registers\n" : "  // in place\n");
+}
 
 }  // namespace
 
@@ -88,7 +112,9 @@ std::string describe_formula(const Operation& operation) {
 
 std::string describe_sweep(Nest& nest, Operation operation, const std::string& indent) {
   SweepPlan plan;
-  const Method& method = prepare_sweep(nest, operation, plan, current_level());
+  const Method& chosen = prepare_sweep(nest, operation, plan, current_level());
+  const Method& method =
+      operation.finish == nullptr || plan.finishes ? chosen : *plan.before_finish;
   if (operation.work == Work::summary) --nest.arrays;
   std::string text;
   std::string margin = indent;
@@ -105,14 +131,16 @@ std::string describe_sweep(Nest& nest, Operation operation, const std::string& i
     text += join_phrases({"fold r < ", operation.ragged->rounds, ", for j < ",
                           operation.ragged->length, "  vector\n", margin.c_str(), "  "});
   }
+  if (operation.joined != nullptr) text += describe_join(*operation.joined) + '\n' + margin;
   text += describe_formula(operation);
-  if (!plan.has_row) return text + "  // " + method.name + '\n';
+  const std::string end = method.name + ('\n' + describe_finish(operation, plan, indent));
+  if (!plan.has_row) return text + "  // " + end;
   text += describe_lanes(plan.lanes, operation.wiring->scalar_function_left(*operation.kernel));
   for (std::size_t k = 0; k != nest.arrays; ++k) {
     if (plan.stages(k))
       text += k == 0 ? "; out is staged" : join_phrases({"; in", k - 1, " is staged"});
   }
-  return text + "; " + method.name + '\n';
+  return text + "; " + end;
 }
 
 }  // namespace pleat::detail

@@ -4,6 +4,8 @@
 
 #include "loops/contraction.hpp"
 #include "loops/copy.hpp"
+#include "loops/finish.hpp"
+#include "loops/joined_rows.hpp"
 #include "loops/row_choice.hpp"
 #include "loops/staging_tile.hpp"
 #include "loops/sweep_plan.hpp"
@@ -138,6 +140,8 @@ bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
   if (loop == nullptr) return false;
   plan.loop = loop;
   plan.staged = 0;
+  plan.finishes = operation.finish != nullptr && !operation.finish->chain().empty() &&
+                  operation.reducer->folding.kind == FoldKind::sum;
   keep_window_rows_near(nest, plan);
   return true;
 }
@@ -191,6 +195,10 @@ bool does(Nest& /*nest*/, Operation& operation, SweepPlan& /*plan*/) {
   return operation.work == Kind;
 }
 
+bool joins_rows(Nest& /*nest*/, Operation& operation, SweepPlan& /*plan*/) {
+  return operation.joined != nullptr;
+}
+
 bool is_ragged(Nest& /*nest*/, Operation& operation, SweepPlan& /*plan*/) {
   return operation.ragged != nullptr;
 }
@@ -219,8 +227,16 @@ void run_summary(const Nest& nest, const Operation& operation, const SweepPlan& 
   summarize(nest, *operation.summary, {operation.is_partial, operation.accumulate}, plan.level);
 }
 
+void run_and_finish(const Nest& nest, const Operation& operation, const SweepPlan& plan) {
+  plan.before_finish->run(nest, operation, plan);
+  operation.finish->run_after(nest);
+}
+
+constexpr Method finishing_afterwards{nullptr, nullptr, run_and_finish};
+
 /// The first that applies is taken.
 constexpr std::array methods{
+    Method{"a map that joins a few rows at a time", joins_rows, map_joined_rows},
     Method{"a map", maps, run_rows},
     Method{"a copy", does<Work::copy>, run_copy},
     Method{"a fold of several values", does<Work::summary>, run_summary},
@@ -256,12 +272,16 @@ const Method& prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, s
       !has_taps(nest) && !operation.accumulate)
     operation.drop_fold();
   plan.level = level;
-  plan.has_row = false;
+  plan.has_row = plan.finishes = false;
   plan.product = operation.work == Work::contraction && has_taps(nest)
                      ? plan_contraction(nest, level)
                      : ProductPlan{};
-  return *std::ranges::find_if(
+  const Method& found = *std::ranges::find_if(
       methods, [&](const Method& method) { return method.applies(nest, operation, plan); });
+  if (operation.finish == nullptr || plan.finishes) return found;
+  plan.before_finish = &found;
+  operation.stream = false;
+  return finishing_afterwards;
 }
 
 Operation plain_fold(const Reducer& reducer, bool accumulate) {

@@ -24,6 +24,8 @@ enum class Work : std::uint8_t {
   summary
 };
 
+struct JoinedRow;
+
 struct Operation {
   Work work = Work::copy;
   const Kernel* kernel = nullptr;
@@ -44,6 +46,10 @@ struct Operation {
   Index workspace_bytes = 0;
   /// If set, the innermost loops of a plain fold, which the nest leaves out.
   const RaggedRow* ragged = nullptr;
+  /// If set, one operand of a map is computed by the sweep itself.
+  const JoinedRow* joined = nullptr;
+  /// If set, a fold applies it to its results.
+  const Finish* finish = nullptr;
   const Steering* steering = nullptr;
 
   bool operator==(const Operation&) const = default;

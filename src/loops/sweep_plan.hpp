@@ -28,6 +28,8 @@ enum class RowUse : std::uint8_t {
   across_buffered
 };
 
+struct Method;
+
 /// How a kernel, which takes only dense or uniform rows, covers a nest.
 ///
 /// The loops are ordered as outputs, taps, and last those that together form the row. An array
@@ -54,6 +56,10 @@ struct SweepPlan {
   /// A shorter row takes the kernel's general fold.
   Index least_length;
   std::array<Index, max_axes + 2> tile;
+  /// The loop applies the operation's finish.
+  bool finishes;
+  /// If it does not, and the operation has a finish: the method of the fold.
+  const Method* before_finish;
 
   bool stages(std::size_t array) const { return ((staged >> array) & 1U) != 0; }
   bool is_across() const { return use >= RowUse::across_in_place; }

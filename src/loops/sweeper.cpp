@@ -238,7 +238,8 @@ class Sweeper {
                     .prefetch = prefetch,
                     .out_ahead = out_ahead,
                     .taps = taps_,
-                    .tap_offsets = tap_offsets_.data()};
+                    .tap_offsets = tap_offsets_.data(),
+                    .finish = plan_.finishes ? operation_.finish : nullptr};
     switch (plan_.use) {
       case RowUse::direct:
         break;

@@ -3,6 +3,8 @@
 #include <numeric>
 #include <pleat/kernel/compiled.hpp>
 
+#include "loops/finish.hpp"
+
 namespace pleat::detail {
 namespace {
 

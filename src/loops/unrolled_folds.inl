@@ -5,6 +5,49 @@ namespace {
 
 #if HWY_TARGET != HWY_SCALAR
 
+template <class Fn, class T, Index Vectors, class... Scalar>
+HWY_INLINE void apply(hn::Vec<hn::ScalableTag<T>> (&totals)[Vectors], Scalar... scalar) {
+  const hn::ScalableTag<T> d;
+#pragma GCC unroll 4
+  for (Index u = 0; u != Vectors; ++u)
+    totals[u] = compute(Fn{}, d, totals[u], load_uniform<T>(d, scalar)...);
+}
+
+/// Applies the tile's finish to some sums.
+template <class Fn, class T, Index Vectors>
+HWY_INLINE void finish([[maybe_unused]] const Tile& tile,
+                       [[maybe_unused]] hn::Vec<hn::ScalableTag<T>> (&totals)[Vectors]) {
+  if constexpr (std::same_as<Fn, fn::Add>) {
+    if (tile.finish == nullptr) return;
+    for (const FinishOp& op : tile.finish->chain()) {
+      using enum FinishOp::Kind;
+      switch (op.kind) {
+        case add:
+          apply<fn::Add, T>(totals, op.scalar);
+          break;
+        case subtract:
+          apply<fn::Subtract, T>(totals, op.scalar);
+          break;
+        case multiply:
+          apply<fn::Multiply, T>(totals, op.scalar);
+          break;
+        case divide:
+          apply<fn::Divide, T>(totals, op.scalar);
+          break;
+        case relu:
+          apply<fn::Relu, T>(totals);
+          break;
+        case abs:
+          apply<fn::Abs, T>(totals);
+          break;
+        case sqrt:
+          apply<fn::Sqrt, T>(totals);
+          break;
+      }
+    }
+  }
+}
+
 /// One tap of one vector. It does not depend on the number of taps, so few copies are compiled.
 template <class Fn, class T, RowForm Form>
 struct UnrolledTap {
@@ -52,7 +95,7 @@ struct UnrolledTap {
     prefetch_lines<Vectors * lanes * sizeof(T)>(out + column * bytes_of<T>, tile.out_ahead);
   }
 
-  static HWY_INLINE void finish(V total, std::byte* out, Index column) {
+  static HWY_INLINE void put(V total, std::byte* out, Index column) {
     if constexpr (stepped) {
       total = hn::ConcatLowerLower(D(), hn::ConcatOdd(D(), total, total),
                                    hn::ConcatEven(D(), total, total));
@@ -96,17 +139,19 @@ void fold_unrolled(const Tile& shared_tile) {
         totals[n % block] = Tap::fold_in(totals[n % block], values[k], factors[k], weights[k],
                                          column + n % block * lanes, k == 0);
       }
+      finish<Fn, T>(tile, totals);
 #pragma GCC unroll 4
-      for (Index u = 0; u != block; ++u) Tap::finish(totals[u], out, column + u * lanes);
+      for (Index u = 0; u != block; ++u) Tap::put(totals[u], out, column + u * lanes);
     }
     for (; column < tile.length; column += lanes) {
       const Index at = std::min(column, last);
       if (tile.prefetch) Tap::template prefetch<1>(tile, first, values, out, column);
-      V total = hn::Zero(d);
+      V total[]{hn::Zero(d)};
 #pragma GCC unroll 9
       for (Index k = 0; k != Taps; ++k)
-        total = Tap::fold_in(total, values[k], factors[k], weights[k], at, k == 0);
-      Tap::finish(total, out, at);
+        total[0] = Tap::fold_in(total[0], values[k], factors[k], weights[k], at, k == 0);
+      finish<Fn, T>(tile, total);
+      Tap::put(total[0], out, at);
     }
   }
 }

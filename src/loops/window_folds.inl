@@ -62,9 +62,10 @@ struct FoldAlongRow {
       for (Index at = 0; at != length * bytes_of<T>; at += block * lanes * bytes_of<T>) {
         prefetch_lines<block * lanes * sizeof(T)>(in + at, values.ahead);
         prefetch_lines<block * lanes * sizeof(T)>(out + at, tile.out_ahead);
-#pragma GCC unroll 2
-        for (Index u = 0; u != block * lanes * bytes_of<T>; u += lanes * bytes_of<T>)
-          store<T>(D(), total(in + at + u, weights), out + at + u);
+        V totals[block]{total(in + at, weights), total(in + at + lanes * bytes_of<T>, weights)};
+        finish<Fn, T>(tile, totals);
+        store<T>(D(), totals[0], out + at);
+        store<T>(D(), totals[1], out + at + lanes * bytes_of<T>);
       }
     }
     if (length == tile.length) return;
@@ -103,9 +104,11 @@ struct FoldDownRows {
 #pragma GCC unroll 9
         for (Index k = 2; k != Taps; ++k)
           shared = compute(Fn{}, D(), shared, load<T>(D(), in + k * pitch));
-        store<T>(D(), compute(Fn{}, D(), load<T>(D(), in), shared), rest.out + at);
-        store<T>(D(), compute(Fn{}, D(), shared, load<T>(D(), in + Taps * pitch)),
-                 rest.out + tile.out_row_stride + at);
+        hn::Vec<D> totals[]{compute(Fn{}, D(), load<T>(D(), in), shared),
+                            compute(Fn{}, D(), shared, load<T>(D(), in + Taps * pitch))};
+        finish<Fn, T>(tile, totals);
+        store<T>(D(), totals[0], rest.out + at);
+        store<T>(D(), totals[1], rest.out + tile.out_row_stride + at);
       }
       values.data += 2 * pitch;
       rest.out += 2 * tile.out_row_stride;

@@ -71,6 +71,17 @@ bool renames_axes(const Link& link, Extents extents) {
   return true;
 }
 
+std::optional<std::size_t> find_in_place_feed(const Body& body) {
+  std::optional<std::size_t> last;
+  if (body.operation.work != Work::map) return last;
+  for (const Link& link : body.links) {
+    if (link.stage != nullptr && link.stage->costly && link.element_bytes == body.element_bytes &&
+        body.feeds[link.feed].slack == Axes{} && renames_axes(link, body.loops.extents()))
+      last = std::max(last.value_or(0), link.feed);
+  }
+  return last;
+}
+
 /// Whether the last loop takes long steps through memory, and another short ones.
 bool runs_across(const Form& address, std::size_t loops) {
   const auto is_short = [](Index step) { return step != 0 && magnitude(step) < cache_line; };
@@ -194,6 +205,17 @@ std::optional<Index> Body::window_step(std::size_t block, std::size_t tap) const
   return step >= 1 && step <= loops.extent[tap] ? step : std::nullopt;
 }
 
+std::optional<std::size_t> Feed::loop_along(std::size_t axis) const {
+  const Axes& steps = forms[axis].step;
+  const auto loop = static_cast<std::size_t>(std::ranges::find(steps, 1) - steps.begin());
+  const auto moves = [loop](const Form& form) { return form.step[loop] != 0; };
+  if (loop == max_axes || slack[axis] != 0 ||
+      std::ranges::count(steps, 0) + 1 != std::ssize(steps) ||
+      std::ranges::count_if(forms, moves) != 1)
+    return std::nullopt;
+  return loop;
+}
+
 bool Feed::is_read_again(const Region& loops) const {
   return slack != Axes{} || loops.volume() > volume(loops.extent, loops.rank);
 }
@@ -202,6 +224,7 @@ void Body::analyse(Pipeline& pipeline) {
   group_links(pipeline, *this);
   forwards =
       operation.work == Work::copy && !feeds.empty() && renames_axes(links[0], loops.extents());
+  in_place_feed = find_in_place_feed(*this);
   grain = {};
   transposes = false;
   const Index run = taps() == 1 || contracts() ? 128 : 1024;

@@ -61,6 +61,8 @@ struct Feed {
   Region footprint(const Region& loops) const;
   /// Narrows the first `outputs` loops until they read only within `box`. The result may be empty.
   Region loops_within(const Region& box, Region loops, std::size_t outputs) const;
+  /// The loop that runs forwards along this axis and no other, if no other loop moves along it.
+  std::optional<std::size_t> loop_along(std::size_t axis) const;
   /// Whether these loops read some values more than once, as under a window or a broadcast.
   bool is_read_again(const Region& loops) const;
   /// The volume of the footprint of a tile. It saturates.
@@ -87,6 +89,8 @@ struct Body {
   Index largest_read = 0;
   /// The body only renames the axes of one stage, which can write the destination itself.
   bool forwards = false;
+  /// A fold that this map reads once for each result, so that it could write the destination.
+  std::optional<std::size_t> in_place_feed = {};
   /// It maps a large array across that array's rows.
   bool transposes = false;
   /// If there are any, they run instead of `operation`, and their results lie this far apart.
@@ -105,7 +109,7 @@ struct Body {
   /// that leaves no gaps: between windows lie values that may not be elements.
   std::optional<Index> window_step(std::size_t block, std::size_t tap) const;
 
-  /// Derives `feeds`, `grain`, `forwards` and `transposes` from the rest.
+  /// Derives `feeds`, `grain`, `forwards`, `in_place_feed` and `transposes` from the rest.
   void analyse(Pipeline& pipeline);
   /// A copy whose links and feeds are its own.
   Body clone(Pipeline& pipeline) const;

@@ -5,6 +5,7 @@
 
 #include "loops/contraction.hpp"
 #include "run/interior.hpp"
+#include "run/pieces.hpp"
 #include "support/caches.hpp"
 
 namespace pleat::detail {
@@ -81,8 +82,8 @@ Index workspace_bytes(const Body& body, Index capacity) {
                   cache_line);
 }
 
-void forward(Worker& worker, const Body& body, const Region& loops, const Placement& to) {
-  const Feed& feed = body.feeds[0];
+/// Where `to` places the footprint of a feed whose axes the loops only rename.
+Placement as_seen_by(const Feed& feed, const Region& loops, const Placement& to) {
   Placement renamed{to.data, {}, to.stream, to.is_cold};
   for (std::size_t axis = 0; axis != feed.forms.size(); ++axis) {
     for (std::size_t i = 0; i != loops.rank; ++i) {
@@ -91,7 +92,12 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
       if (step < 0) renamed.data = advance(renamed.data, loops.extent[i] - 1, to.stride[i]);
     }
   }
-  worker.fill(*feed.stage, feed.footprint(loops), renamed);
+  return renamed;
+}
+
+void forward(Worker& worker, const Body& body, const Region& loops, const Placement& to) {
+  const Feed& feed = body.feeds[0];
+  worker.fill(*feed.stage, feed.footprint(loops), as_seen_by(feed, loops, to));
 }
 
 [[gnu::noinline]] Axes choose_body_tile(const Worker& worker, const Body& body, const Region& loops,
@@ -247,14 +253,19 @@ class BodyRun {
   };
   using Reads = std::array<Fetched, max_operands>;
 
-  void run_tile(Worker& worker, const Region& loops, const Placement& to, bool accumulate) const {
+  void run_tile(Worker& worker, const Region& loops, Placement to, bool accumulate) const {
     if (takes_steps_) return run_step(worker, loops, to, accumulate);
     std::array<Worker::Lease, max_operands> leases;
     Reads reads;
     for (std::size_t i = 0; i != body_.feeds.size(); ++i) {
       const Feed& feed = body_.feeds[i];
       const Region needed = feed.footprint(loops);
-      const Placement found = worker.fetch(*feed.stage, needed, leases[i]);
+      const bool is_in_place =
+          i == body_.in_place_feed &&
+          worker.fill_in_place(*feed.stage, needed, as_seen_by(feed, loops, to));
+      to.is_cold = to.is_cold && !is_in_place;
+      const Placement found =
+          is_in_place ? as_seen_by(feed, loops, to) : worker.fetch(*feed.stage, needed, leases[i]);
       reads[i] = {found.of(Region{needed.rank}, needed).data, found.stride, found.is_cold};
     }
     if (body_.siblings.empty())
@@ -303,6 +314,10 @@ class BodyRun {
     if (carries_states(body_)) add_places(nest, loops);
     for (std::size_t i = 0; i != loops.rank; ++i) {
       nest.keep(i, loops.extent[i], i < body_.outputs ? to.stride[i] : 0);
+    }
+    // Only the last taps complete the results.
+    for (std::size_t i = body_.outputs; i != loops.rank; ++i) {
+      if (loops.end(i) != body_.loops.end(i)) operation.finish = nullptr;
     }
     if (to.is_cold) operation.cold |= 1U;
     operation.accumulate = accumulate;
@@ -368,6 +383,12 @@ void run_body(Worker& worker, const Stage& owner, const Body& body, const Region
   const Axes* const step = worker.steps_within(owner);
   if (step != nullptr || body.feeds.empty())
     return run_tiles(worker, body, loops, to, accumulate, step);
+  if (const std::optional<Pieces> pieces = pieces_of(worker, body, loops, to)) {
+    worker.remark({"it runs on each piece of s", worker.entry(*pieces->join).place});
+    return pieces->for_each([&](const Region& piece) {
+      run_body(worker, owner, body, piece, to.of(piece, loops), accumulate);
+    });
+  }
   const Region inner = interior_of(worker, body, loops, to);
   if (inner.extent == loops.extent) return run_tiles(worker, body, loops, to, accumulate);
   worker.remark({"only the edges copy their inputs"});

@@ -145,6 +145,8 @@ struct Schedule {
   std::pmr::vector<Index> temporaries;
   /// Places the root's whole region.
   Placement destination;
+  /// The last pass reads elements of the destination, so it may write each only once.
+  bool reads_destination = false;
   std::optional<Steering> steering;
 };
 

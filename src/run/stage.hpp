@@ -86,6 +86,9 @@ class Stage {
   bool is_steady = false;
   /// A small region may read both ends of an array, by way of its inputs.
   bool may_wrap = false;
+  /// If it joins parts along an axis: where each starts, and where the last ends.
+  Extents part_starts;
+  std::size_t joined_axis = 0;
   Grain grain;
   /// The stage can only fill regions that start at 0 on these axes, and reads all before them.
   AxisSet indivisible = 0;

@@ -200,6 +200,18 @@ void Worker::fill(const Stage& stage, const Region& region, const Placement& to)
   copy(region, to, find(found, region), stage.element_bytes);
 }
 
+bool Worker::fill_in_place(const Stage& stage, const Region& region, const Placement& to) {
+  if (to.stream || evaluation_->schedule.reads_destination || find(stage, region)) return false;
+  const Placement tile = pass_->place_buffer(0, stage, region);
+  for (std::size_t axis = 0; axis != region.rank; ++axis) {
+    if (region.extent[axis] != 1 && tile.stride[axis] == stage.element_bytes &&
+        to.stride[axis] != stage.element_bytes)
+      return false;
+  }
+  compute(entry(stage), region, to);
+  return true;
+}
+
 Placement Worker::fetch(const Stage& stage, const Region& region, Lease& lease) {
   const Entry& found = entry(stage);
   if (!found.is_computed_by_readers()) return find(found, region);

@@ -77,6 +77,8 @@ class Worker {
 
   /// Writes values of a stage, from where they are held or by computing them.
   void fill(const Stage& stage, const Region& region, const Placement& to);
+  /// Computes a pulled stage where its reader's results will go, unless a tile would be better.
+  bool fill_in_place(const Stage& stage, const Region& region, const Placement& to);
   /// Finds values of a stage, or computes them into a tile, whose capacity `region` must fit.
   Placement fetch(const Stage& stage, const Region& region, Lease& lease);
 
@@ -143,6 +145,7 @@ class Worker {
   /// The `scratch_bytes` of the stage that is being filled.
   Address scratch() const { return frame_.scratch; }
   Index capacity() const { return pass_->capacity; }
+  bool is_steered() const { return evaluation_->schedule.steering.has_value(); }
   bool describing() const { return description_ != nullptr; }
 
  private:

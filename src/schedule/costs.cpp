@@ -1,5 +1,6 @@
 #include "schedule/costs.hpp"
 
+#include "loops/finish.hpp"
 #include "support/caches.hpp"
 
 namespace pleat::detail {
@@ -32,8 +33,20 @@ double packing_share(const Body& body, const Region& loops) {
   return share;
 }
 
-double time_a_tap(const Stage& stage) {
-  const double width = static_cast<double>(std::max<Index>(stage.element_bytes, 4)) / 4;
+double width_of(const Stage& stage) {
+  return static_cast<double>(std::max<Index>(stage.element_bytes, 4)) / 4;
+}
+
+/// Spread over the taps.
+double time_to_finish(const Stage& stage) {
+  const Finish* const finish = stage.body == nullptr ? nullptr : stage.body->operation.finish;
+  if (finish == nullptr) return 0;
+  return static_cast<double>(finish->map.kernel->cost) * instruction_time * width_of(stage) /
+         stage.cost;
+}
+
+double time_of_term(const Stage& stage) {
+  const double width = width_of(stage);
   const Kernel* const kernel = stage.body == nullptr ? nullptr : stage.body->operation.kernel;
   if (stage.lane_by_lane != nullptr) return lane_by_lane_time;
   if (kernel == nullptr) return 4 * instruction_time * width;
@@ -42,6 +55,8 @@ double time_a_tap(const Stage& stage) {
   if (stage.body->contracts()) return multiply_add_time * width;
   return static_cast<double>(wiring.cost_left(*kernel) + 3) * instruction_time * width;
 }
+
+double time_a_tap(const Stage& stage) { return time_of_term(stage) + time_to_finish(stage); }
 
 /// The elements of a box that follow one another in its array.
 double run_of(const Region& box, Extents sizes) {

@@ -93,7 +93,9 @@ class HazardFinder {
 bool avoid_hazards(Schedule& schedule, const Placement& to, std::pmr::memory_resource& arena) {
   const Stage& root = *schedule.root().stage;
   const Layout destination{to.data, root.element_bytes, root.sizes, to.stride};
-  return HazardFinder(schedule, destination, arena).of(root) != Reads::elsewhere;
+  const Reads reads = HazardFinder(schedule, destination, arena).of(root);
+  schedule.reads_destination = reads != Reads::nothing;
+  return reads != Reads::elsewhere;
 }
 
 void avoid_joint_hazards(Schedule& schedule, const Layout& destination,

@@ -48,6 +48,7 @@ void absorb_products(Pipeline& pipeline, Body& sum, std::size_t most_loops) {
   const Body& inner = *outer.stage->body;
   const Kernel* const kernel = inner.operation.kernel;
   if (!is_product(kernel) || inner.operation.wiring != &straight_wiring ||
+      inner.operation.finish != nullptr ||
       (inner.operation.folds() && inner.operation.reducer != sum.operation.reducer))
     return;
 

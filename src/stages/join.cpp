@@ -21,6 +21,8 @@ class JoinStage final : public Stage {
       grain.whole |= part.grain.whole;
       if (part.sizes[axis] > parts[main_].stage->sizes[axis]) main_ = i;
     }
+    part_starts = starts_;
+    joined_axis = axis;
     may_wrap = is_steady = true;
     set_inputs(parts);
   }
@@ -103,7 +105,7 @@ class JoinStage final : public Stage {
   /// One tile misses most parts, which are described anyway.
   void describe(Worker& worker, const Region& region, const Placement& to) const {
     const Region& all = worker.entry(*this).footprint;
-    Index copies = 0;
+    Index held = 0;
     Index border_cells = 0;
     for (std::size_t i = part_at(all.origin[axis_]); starts_[i] < all.end(axis_); ++i) {
       const Stage& part = *inputs[i].stage;
@@ -112,13 +114,13 @@ class JoinStage final : public Stage {
       if (is_thin(part, inputs.size())) {
         border_cells += needed.volume();
       } else if (worker.in_memory(part)) {
-        ++copies;
+        ++held;
       } else {
         const Index count = std::min(needed.extent[axis_], region.extent[axis_]);
         worker.fill(part, region.with(axis_, first, first + count), to);
       }
     }
-    if (copies != 0) worker.remark({copies, copies == 1 ? " part is copied" : " parts are copied"});
+    if (held != 0) worker.remark({held, held == 1 ? " part lies" : " parts lie", " in memory"});
     if (border_cells != 0) worker.remark({"borders are filled apart: ", border_cells, " cells"});
   }
 

@@ -2,6 +2,8 @@
 
 #include "run/run_body.hpp"
 #include "stages/build.hpp"
+#include "stages/finished_folds.hpp"
+#include "stages/joining_map.hpp"
 #include "stages/repeats.hpp"
 #include "stages/siblings.hpp"
 
@@ -29,6 +31,7 @@ class BodyStage final : public Stage {
     costly = is_costly;
     largest_read = body_.largest_read;
     set_inputs(body_.inputs(pipeline));
+    joining_ = JoiningMap::of(pipeline, body_);
     if (body_.operation.work == Work::copy && body_.feeds.empty()) {
       const Form& address = body_.links[0].forms[0];
       memory = &pipeline.make<Placement>(Placement{static_cast<Address>(address.origin),
@@ -37,7 +40,9 @@ class BodyStage final : public Stage {
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
-    run_body(worker, *this, body_, body_.with_taps(region), to, false);
+    const bool joins = joining_ != nullptr && joining_->can_fill(worker, region, to);
+    if (joins) worker.remark({"s", worker.entry(*joining_->join).place, " is joined in the loop"});
+    run_body(worker, *this, joins ? joining_->body : body_, body_.with_taps(region), to, false);
   }
 
   std::optional<Placement> find(const Worker& worker, const Region& region) const override {
@@ -74,6 +79,7 @@ class BodyStage final : public Stage {
 
  private:
   Body body_;
+  const JoiningMap* joining_;
 };
 
 Stage& copy_stage(Pipeline& pipeline, const Source& source, Identity identity,
@@ -124,6 +130,7 @@ const Source& add_map(Pipeline& pipeline, const Call& call) {
   if (volume(call.sizes) == 0) return pipeline.empty(call.element_bytes, call.sizes);
   if (call.kernel == nullptr) return *call.operands[0];
   if (is_costly(*call.kernel)) return add_compact_map(pipeline, call);
+  if (const Source* const finished = add_finish(pipeline, call)) return *finished;
   Body body = resolve(pipeline, call, nullptr, 0).body;
   join_siblings(pipeline, body, call.sole_operands);
   return pipeline.source(map_stage(pipeline, body, call.given_seams), call.sizes);
@@ -131,6 +138,7 @@ const Source& add_map(Pipeline& pipeline, const Call& call) {
 
 const Source& add_compact_map(Pipeline& pipeline, const Call& call) {
   if (volume(call.sizes) == 0) return pipeline.empty(call.element_bytes, call.sizes);
+  if (const Source* const finished = add_finish(pipeline, call)) return *finished;
   Body body = resolve(pipeline, call, nullptr, 0).body;
   const Region loops = body.loops;
   const std::span<const Coordinate> repeats = compact(pipeline, body);

@@ -32,6 +32,8 @@ struct Slot {
   Index ahead;
 };
 
+struct Finish;
+
 /// Rows of at least one whole vector each.
 struct Tile {
   /// The values of the term's literals.
@@ -55,6 +57,8 @@ struct Tile {
   Index taps = 0;
   /// For each tap, one offset for each operand.
   const Index* tap_offsets = nullptr;
+  /// For the unrolled sums: arithmetic on their results.
+  const Finish* finish = nullptr;
 };
 
 using TileLoop = void (*)(const Tile&);

@@ -1,0 +1,46 @@
+#include "stages/finished_folds.hpp"
+
+#include "loops/finish.hpp"
+#include "run/run_body.hpp"
+
+namespace pleat::detail {
+namespace {
+
+const Source& under_moves(const Source& source) {
+  return source.input == nullptr ? source : under_moves(*source.input);
+}
+
+/// A long fold ends by joining partial results, and not with a sweep of its own.
+bool takes_finish(const Stage& stage) {
+  if (!stage.is_nest || stage.must_store != nullptr) return false;
+  const Body& fold = *stage.body;
+  return (fold.operation.work == Work::fold || fold.contracts()) &&
+         fold.operation.finish == nullptr && !is_long_fold(fold);
+}
+
+/// Makes the moves of `source` on another stage.
+const Source& moved_alike(Pipeline& pipeline, const Source& source, const Stage& stage) {
+  if (source.input == nullptr) return pipeline.source(stage, source.sizes);
+  const Source& input = moved_alike(pipeline, *source.input, stage);
+  return source.kind == Source::Kind::reshaped
+             ? add_reshape(pipeline, input, source.sizes)
+             : add_move(pipeline, input, {source.sizes, source.coordinates});
+}
+
+}  // namespace
+
+const Source* add_finish(Pipeline& pipeline, const Call& map) {
+  if (map.operands.size() != 1 || map.sole_operands == 0 || map.given_seams != 0 ||
+      map.kernel->scalar_function != nullptr)
+    return nullptr;
+  const Stage* const fold = under_moves(*map.operands[0]).stage;
+  if (fold == nullptr || !takes_finish(*fold) || fold->element_bytes != map.element_bytes)
+    return nullptr;
+  Body body = fold->body->clone(pipeline);
+  body.operation.finish = &pipeline.make<Finish>(
+      *map.kernel, pipeline.keep_bytes(map.scalars.data(), map.scalars.size()));
+  return &moved_alike(pipeline, *map.operands[0],
+                      body_stage(pipeline, body, fresh_identity(), fold->costly));
+}
+
+}  // namespace pleat::detail
