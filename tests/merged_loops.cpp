@@ -65,6 +65,17 @@ BOOST_AUTO_TEST_CASE(a_fold_takes_the_arithmetic_after_it) {
   BOOST_TEST(plans(finishes[6](sums), "then out = exp(out)  // in place"));
 }
 
+BOOST_AUTO_TEST_CASE(short_folds_stream_large_results) {
+  const Tensor x = Random(9).integers(Shape<2>{2500, 1300});
+  for (const Index taps : {3, 5}) {
+    const Matrix means = window_sums(x, 1, taps, 1) / taps;
+    BOOST_TEST(plans(means, "past the cache"));
+    const Tensor whole = means;
+    for (Index row = 0; row != 2500; row += 500)
+      BOOST_TEST(std::ranges::equal(whole.narrow(0, row, 500), Tensor(means.narrow(0, row, 500))));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(sums_of_doubles_are_finished_too) {
   const Tensor x = Random(2).integers<double>(Shape<2>{5, 403});
   const Tensor sums = x.unfold(1, 4, 1).sum(-1);

@@ -90,6 +90,7 @@ void plan_row(Nest& nest, Operation& operation, SweepPlan& plan) {
                      : ceil_div(row.lanes, row.length / nest.loops[plan.first_of_row].extent);
   const Loops& code = operation.kernel->loops[row.level];
   plan.loop = operation.folds() ? code.fold : code.map;
+  plan.streams = !operation.folds() && code.streams;
   plan.least_length = 0;
   plan.stages_in_workspace = false;
   for (std::size_t i = 0; i != nest.depth; ++i) plan.tile[i] = nest.loops[i].extent;
@@ -140,6 +141,7 @@ bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
   if (loop == nullptr) return false;
   plan.loop = loop;
   plan.staged = 0;
+  plan.streams = true;
   plan.finishes = operation.finish != nullptr && !operation.finish->chain().empty() &&
                   operation.reducer->folding.kind == FoldKind::sum;
   keep_window_rows_near(nest, plan);
@@ -168,8 +170,10 @@ bool shares_window(Nest& nest, Operation& operation, SweepPlan& plan) {
                           : is_along ? WindowForm::along
                                      : WindowForm::down;
   const TileLoop loop = window_fold(operation.reducer->folding, form, tap.extent, plan.level);
-  if (loop != nullptr) plan.loop = loop;
-  return loop != nullptr;
+  if (loop == nullptr) return false;
+  plan.loop = loop;
+  plan.streams = form != WindowForm::down;
+  return true;
 }
 
 bool shares_loads(Nest& nest, Operation& operation, SweepPlan& plan) {

@@ -56,6 +56,8 @@ struct SweepPlan {
   /// A shorter row takes the kernel's general fold.
   Index least_length;
   std::array<Index, max_axes + 2> tile;
+  /// The loop heeds `Tile::stream`.
+  bool streams;
   /// The loop applies the operation's finish.
   bool finishes;
   /// If it does not, and the operation has a finish: the method of the fold.

@@ -254,8 +254,7 @@ class Sweeper {
     }
     const TileLoop loop = tile.length < plan_.least_length ? code_.fold : plan_.loop;
     if (!operation_.stream || plan_.stages(0)) return loop(tile);
-    run_streaming(loop, tile, std::span(steps).first(slot_count_ + 1), plan_.lanes,
-                  loop == code_.map && code_.streams);
+    run_streaming(loop, tile, std::span(steps).first(slot_count_ + 1), plan_.lanes, plan_.streams);
   }
 
   const std::byte* map_to_buffer(Tile tile) const {

@@ -5,6 +5,12 @@ namespace {
 
 #if HWY_TARGET != HWY_SCALAR
 
+template <class T>
+HWY_INLINE void store_or_stream(hn::Vec<hn::ScalableTag<T>> v, std::byte* to, bool stream) {
+  if (stream) return hn::Stream(v, hn::ScalableTag<T>(), reinterpret_cast<T*>(to));
+  store<T>(hn::ScalableTag<T>(), v, to);
+}
+
 template <class Fn, class T, Index Vectors, class... Scalar>
 HWY_INLINE void apply(hn::Vec<hn::ScalableTag<T>> (&totals)[Vectors], Scalar... scalar) {
   const hn::ScalableTag<T> d;
@@ -95,12 +101,12 @@ struct UnrolledTap {
     prefetch_lines<Vectors * lanes * sizeof(T)>(out + column * bytes_of<T>, tile.out_ahead);
   }
 
-  static HWY_INLINE void put(V total, std::byte* out, Index column) {
+  static HWY_INLINE void put(V total, std::byte* out, Index column, bool stream) {
     if constexpr (stepped) {
       total = hn::ConcatLowerLower(D(), hn::ConcatOdd(D(), total, total),
                                    hn::ConcatEven(D(), total, total));
     }
-    store<T>(D(), total, out + column * bytes_of<T>);
+    store_or_stream<T>(total, out + column * bytes_of<T>, stream);
   }
 };
 
@@ -141,7 +147,7 @@ void fold_unrolled(const Tile& shared_tile) {
       }
       finish<Fn, T>(tile, totals);
 #pragma GCC unroll 4
-      for (Index u = 0; u != block; ++u) Tap::put(totals[u], out, column + u * lanes);
+      for (Index u = 0; u != block; ++u) Tap::put(totals[u], out, column + u * lanes, tile.stream);
     }
     for (; column < tile.length; column += lanes) {
       const Index at = std::min(column, last);
@@ -151,7 +157,7 @@ void fold_unrolled(const Tile& shared_tile) {
       for (Index k = 0; k != Taps; ++k)
         total[0] = Tap::fold_in(total[0], values[k], factors[k], weights[k], at, k == 0);
       finish<Fn, T>(tile, total);
-      Tap::put(total[0], out, at);
+      Tap::put(total[0], out, at, tile.stream);
     }
   }
 }

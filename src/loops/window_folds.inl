@@ -64,8 +64,8 @@ struct FoldAlongRow {
         prefetch_lines<block * lanes * sizeof(T)>(out + at, tile.out_ahead);
         V totals[block]{total(in + at, weights), total(in + at + lanes * bytes_of<T>, weights)};
         finish<Fn, T>(tile, totals);
-        store<T>(D(), totals[0], out + at);
-        store<T>(D(), totals[1], out + at + lanes * bytes_of<T>);
+        store_or_stream<T>(totals[0], out + at, tile.stream);
+        store_or_stream<T>(totals[1], out + at + lanes * bytes_of<T>, tile.stream);
       }
     }
     if (length == tile.length) return;

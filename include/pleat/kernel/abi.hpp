@@ -46,7 +46,7 @@ struct Tile {
   Index out_row_stride;
   Index rows;
   Index length;
-  /// For a map: the rows are whole aligned vectors, to be written past the cache.
+  /// The rows are whole aligned vectors, to be written past the cache.
   bool stream = false;
   /// For a fold: include what `out` holds.
   bool accumulate = false;
