@@ -14,6 +14,8 @@ constexpr Index most_taps = 9;
 }  // namespace
 }  // namespace pleat::detail
 
+#define PLEAT_PER_TARGET_FILE "loops/fold_results.inl"
+#include <pleat/kernel/each_target.inl>
 #define PLEAT_PER_TARGET_FILE "loops/unrolled_folds.inl"
 #include <pleat/kernel/each_target.inl>
 #define PLEAT_PER_TARGET_FILE "loops/window_folds.inl"

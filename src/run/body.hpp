@@ -61,7 +61,7 @@ struct Feed {
   Region footprint(const Region& loops) const;
   /// Narrows the first `outputs` loops until they read only within `box`. The result may be empty.
   Region loops_within(const Region& box, Region loops, std::size_t outputs) const;
-  /// The loop that runs forwards along this axis and no other, if no other loop moves along it.
+  /// The loop whose index, plus an offset, is the position on this axis and on no other.
   std::optional<std::size_t> loop_along(std::size_t axis) const;
   /// Whether these loops read some values more than once, as under a window or a broadcast.
   bool is_read_again(const Region& loops) const;

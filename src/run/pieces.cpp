@@ -11,15 +11,16 @@ constexpr Index least_piece_bytes = Index{8} << 10U;
 constexpr Index least_run_bytes = 128;
 constexpr Index ample_run_bytes = 2048;
 
-/// Short runs pay only if no part has to go through a tile, and no two write one cold line.
-bool pays(const Worker& worker, const Feed& feed, const Region& piece, const Placement& to,
-          std::size_t loop) {
+/// Short runs pay only if no part goes through a tile, and no two maps write one cold line.
+bool pays(const Worker& worker, const Body& body, const Feed& feed, const Region& piece,
+          const Placement& to, std::size_t loop) {
   const Region read = feed.footprint(piece);
   if (read.volume() < least_piece_bytes / feed.stage->element_bytes) return false;
   const Index run = piece.extent[loop] * magnitude(to.stride[loop]);
-  const bool is_in_lines = (to.data | static_cast<Address>(run)) % cache_line == 0;
-  return run >= ample_run_bytes || (run >= least_run_bytes && (is_in_lines || !to.is_cold) &&
-                                    worker.find(*feed.stage, read).has_value());
+  const bool splits_lines = to.is_cold && !body.operation.folds() &&
+                            (to.data | static_cast<Address>(run)) % cache_line != 0;
+  return run >= ample_run_bytes ||
+         (run >= least_run_bytes && !splits_lines && worker.find(*feed.stage, read).has_value());
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ std::optional<Pieces> pieces_of(const Worker& worker, const Body& body, const Re
     bool do_all_pay = true;
     pieces.for_each([&](const Region& piece) {
       do_all_pay = do_all_pay && piece.extent[*loop] != loops.extent[*loop] &&
-                   pays(worker, feed, piece, to.of(piece, loops), *loop);
+                   pays(worker, body, feed, piece, to.of(piece, loops), *loop);
     });
     if (do_all_pay) return pieces;
   }

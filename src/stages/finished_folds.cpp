@@ -6,8 +6,13 @@
 namespace pleat::detail {
 namespace {
 
-const Source& under_moves(const Source& source) {
-  return source.input == nullptr ? source : under_moves(*source.input);
+/// Null if a move skips some of the stage's values, which the map must not see.
+const Stage* stage_under(const Source& source) {
+  if (source.input == nullptr) return source.stage;
+  const auto has_taps = [](const Coordinate& position) { return position.tap_step != 0; };
+  const bool may_skip = volume(source.sizes) < volume(source.input->sizes) ||
+                        std::ranges::any_of(source.coordinates, has_taps);
+  return may_skip ? nullptr : stage_under(*source.input);
 }
 
 /// A long fold ends by joining partial results, and not with a sweep of its own.
@@ -33,7 +38,7 @@ const Source* add_finish(Pipeline& pipeline, const Call& map) {
   if (map.operands.size() != 1 || map.sole_operands == 0 || map.given_seams != 0 ||
       map.kernel->scalar_function != nullptr)
     return nullptr;
-  const Stage* const fold = under_moves(*map.operands[0]).stage;
+  const Stage* const fold = stage_under(*map.operands[0]);
   if (fold == nullptr || !takes_finish(*fold) || fold->element_bytes != map.element_bytes)
     return nullptr;
   Body body = fold->body->clone(pipeline);
