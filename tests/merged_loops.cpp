@@ -111,6 +111,7 @@ BOOST_AUTO_TEST_CASE(a_fold_leaves_alone_a_destination_that_is_still_to_be_read)
   const Tensor expected = Tensor(sums) - 2 * a;
   other = sums - 2 * a;
   a = sums - 2 * a;
+  BOOST_TEST(plans(sums - 2 * a, "it runs in place on s1"));
   BOOST_TEST(std::ranges::equal(other, expected));
   BOOST_TEST(std::ranges::equal(a, expected));
 }

@@ -35,8 +35,8 @@ core_sources = thread_sources + files(
   'fixed_tensors.cpp',
   'hazards.cpp',
   'maths.cpp',
-  'merged_loops.cpp',
   'memory.cpp',
+  'merged_loops.cpp',
   'products.cpp',
   'vector_map/vector_map.cpp',
 )

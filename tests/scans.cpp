@@ -122,4 +122,15 @@ BOOST_AUTO_TEST_CASE(map_lines_sees_whole_lines) {
   BOOST_CHECK_THROW(pl::eval(pl::map_lines(throws, seq(2000, 300), 1)), std::domain_error);
 }
 
+BOOST_AUTO_TEST_CASE(a_float_scan_overflows_on_every_target) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const pl::Tensor x = pl::full({17, 17}, 3e38F);
+  on_every_target([&] {
+    for (const Index dim : {0, 1}) {
+      BOOST_TEST(pl::Tensor(cumsum(x, dim))(16, 16) == infinity);
+      BOOST_TEST(pl::Tensor(pl::cumprod(-x, dim))(16, 16) == -infinity);
+    }
+  });
+}
+
 BOOST_AUTO_TEST_SUITE_END()

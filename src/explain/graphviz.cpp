@@ -14,6 +14,8 @@ std::string graphviz_of(const Schedule& schedule) {
     std::string label = join_phrases({stage.name, " ", stage.sizes});
     if (stage.body != nullptr && stage.body->operation.work != Work::copy)
       label += "\\n" + describe_formula(stage.body->operation);
+    if (stage.body != nullptr && stage.body->operation.finish != nullptr)
+      label += "\\n" + describe_finish(*stage.body->operation.finish);
     if (entry->reason != nullptr) label += join_phrases({"\\nstored, as ", entry->reason});
     dot += join_phrases({"  s", entry->place, " [label=\"", label.c_str(), "\"",
                          entry->reason != nullptr ? ", shape=cylinder" : "", "];\n"});

@@ -1,7 +1,6 @@
-#include <optional>
-
 #include "loops/finish.hpp"
 #include "loops/joined_rows.hpp"
+#include "support/function_ref.hpp"
 #include "support/text.hpp"
 
 namespace pleat::detail {
@@ -31,12 +30,13 @@ constexpr std::array infixes{Infix{"add", " + "},      Infix{"subtract", " - "},
 /// Writes a term as an expression. A seam whose value a later one takes gets a name.
 class TermWriter {
  public:
-  /// Without `arrays_before`, the term reads the destination.
-  explicit TermWriter(const Operation& operation, std::optional<std::size_t> arrays_before = 0)
+  using ArrayName = FunctionRef<std::string(std::size_t)>;
+
+  TermWriter(const Operation& operation, ArrayName name_of)
       : kernel_(*operation.kernel),
         wiring_(*operation.wiring),
         next_(kernel_.tokens),
-        arrays_before_(arrays_before) {}
+        name_of_(name_of) {}
 
   /// Takes the tokens of one term.
   std::string term(bool brackets) {
@@ -56,10 +56,7 @@ class TermWriter {
   }
 
  private:
-  std::string array_in(std::size_t slot) const {
-    if (!arrays_before_) return "out";
-    return join_phrases({"in", *arrays_before_ + wiring_.array_of(kernel_, slot) - 1});
-  }
+  std::string array_in(std::size_t slot) const { return name_of_(wiring_.array_of(kernel_, slot)); }
 
   std::string seam(std::size_t slot, bool brackets) {
     const std::size_t number = slot - kernel_.operands;
@@ -73,22 +70,21 @@ class TermWriter {
   const Kernel& kernel_;
   const Wiring& wiring_;
   const Token* next_;
-  std::optional<std::size_t> arrays_before_;
+  ArrayName name_of_;
 };
+
+std::string describe_term(const Operation& operation, std::size_t arrays_before = 0) {
+  const auto name_of = [&](std::size_t array) {
+    return join_phrases({"in", arrays_before + array - 1});
+  };
+  return TermWriter(operation, name_of).term(false);
+}
 
 std::string describe_join(const JoinedRow& row) {
   std::string parts;
   for (const RowPart& part : row.parts)
-    parts +=
-        (parts.empty() ? "" : ", ") + TermWriter(part.operation, part.arrays_before).term(false);
+    parts += (parts.empty() ? "" : ", ") + describe_term(part.operation, part.arrays_before);
   return join_phrases({"in", row.array - 1, " = cat(", parts.c_str(), ")"});
-}
-
-std::string describe_finish(const Operation& operation, const SweepPlan& plan,
-                            const std::string& indent) {
-  if (operation.finish == nullptr) return {};
-  return indent + "then out = " + TermWriter(operation.finish->map, std::nullopt).term(false) +
-         (plan.finishes ? "  // in registers\n" : "  // in place\n");
 }
 
 }  // namespace
@@ -107,14 +103,17 @@ std::string describe_formula(const Operation& operation) {
     return join_phrases({"out = ", operation.summary->name(), "(in0)"});
   return (operation.folds() ? folds[static_cast<std::size_t>(operation.reducer->folding.kind) - 1]
                             : "out = ") +
-         TermWriter(operation).term(false);
+         describe_term(operation);
+}
+
+std::string describe_finish(const Finish& finish) {
+  const auto name_of = [](std::size_t /*array*/) { return std::string("out"); };
+  return "then out = " + TermWriter(finish.map, name_of).term(false);
 }
 
 std::string describe_sweep(Nest& nest, Operation operation, const std::string& indent) {
   SweepPlan plan;
-  const Method& chosen = prepare_sweep(nest, operation, plan, current_level());
-  const Method& method =
-      operation.finish == nullptr || plan.finishes ? chosen : *plan.before_finish;
+  const Method& method = prepare_sweep(nest, operation, plan, current_level());
   if (operation.work == Work::summary) --nest.arrays;
   std::string text;
   std::string margin = indent;
@@ -124,7 +123,7 @@ std::string describe_sweep(Nest& nest, Operation operation, const std::string& i
       if (plan.tile[i] != nest.loops[i].extent) text += join_phrases({"  tiles of ", plan.tile[i]});
       if (i >= plan.first_of_row) text += "  vector";
     }
-    text += '\n';
+    text += operation.joined != nullptr && i + 1 == nest.depth ? "  vector\n" : "\n";
   }
   text += margin;
   if (operation.ragged != nullptr) {
@@ -133,14 +132,21 @@ std::string describe_sweep(Nest& nest, Operation operation, const std::string& i
   }
   if (operation.joined != nullptr) text += describe_join(*operation.joined) + '\n' + margin;
   text += describe_formula(operation);
-  const std::string end = method.name + ('\n' + describe_finish(operation, plan, indent));
-  if (!plan.has_row) return text + "  // " + end;
-  text += describe_lanes(plan.lanes, operation.wiring->scalar_function_left(*operation.kernel));
-  for (std::size_t k = 0; k != nest.arrays; ++k) {
-    if (plan.stages(k))
-      text += k == 0 ? "; out is staged" : join_phrases({"; in", k - 1, " is staged"});
+  if (plan.has_row || operation.joined != nullptr) {
+    text += describe_lanes(plan.has_row ? plan.lanes : operation.kernel->loops[plan.level].lanes,
+                           operation.wiring->scalar_function_left(*operation.kernel)) +
+            "; ";
+  } else {
+    text += "  // ";
   }
-  return text + "; " + end;
+  for (std::size_t k = 0; plan.has_row && k != nest.arrays; ++k) {
+    if (plan.stages(k))
+      text += k == 0 ? "out is staged; " : join_phrases({"in", k - 1, " is staged; "});
+  }
+  text += join_phrases({method.name, "\n"});
+  if (operation.finish == nullptr) return text;
+  return text + indent + describe_finish(*operation.finish) +
+         (plan.finishes ? "  // in registers\n" : "  // in place\n");
 }
 
 }  // namespace pleat::detail

@@ -3,6 +3,22 @@
 #include <pleat/kernel/functions.hpp>
 
 namespace pleat::detail {
+namespace {
+
+struct NamedOp {
+  std::string_view name;
+  FinishOp::Kind kind;
+};
+
+constexpr std::array named_ops{NamedOp{fn::Add::name, FinishOp::Kind::add},
+                               NamedOp{fn::Subtract::name, FinishOp::Kind::subtract},
+                               NamedOp{fn::Multiply::name, FinishOp::Kind::multiply},
+                               NamedOp{fn::Divide::name, FinishOp::Kind::divide},
+                               NamedOp{fn::Relu::name, FinishOp::Kind::relu},
+                               NamedOp{fn::Abs::name, FinishOp::Kind::abs},
+                               NamedOp{fn::Sqrt::name, FinishOp::Kind::sqrt}};
+
+}  // namespace
 
 Finish::Finish(const Kernel& kernel, const void* scalars) : map{Work::map, &kernel, scalars} {
   const Token* next = kernel.tokens;
@@ -10,17 +26,14 @@ Finish::Finish(const Kernel& kernel, const void* scalars) : map{Work::map, &kern
   if (!take_chain(next, scalar)) length_ = 0;
 }
 
-/// Takes the tokens of one term, and its scalars. None of these functions changes the type.
+/// Takes the tokens of one term, and its scalars. With no cast in it, those have the result's type.
 bool Finish::take_chain(const Token*& next, const std::byte*& scalar) {
-  static constexpr std::array<std::string_view, 7> names{
-      fn::Add::name,  fn::Subtract::name, fn::Multiply::name, fn::Divide::name,
-      fn::Relu::name, fn::Abs::name,      fn::Sqrt::name};
   const Token token = *next++;
   if (token.kind == Token::Kind::seam) return take_chain(next, scalar);
   if (token.kind != Token::Kind::function) return token.kind == Token::Kind::operand;
-  const auto* const name = std::ranges::find(names, token.name);
-  if (name == names.end()) return false;
-  FinishOp op{static_cast<FinishOp::Kind>(name - names.begin()), nullptr};
+  const auto* const named = std::ranges::find(named_ops, token.name, &NamedOp::name);
+  if (named == named_ops.end()) return false;
+  FinishOp op{named->kind, nullptr};
   const auto take_scalar = [&] {
     if (next->kind != Token::Kind::scalar) return;
     ++next;

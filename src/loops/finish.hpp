@@ -36,4 +36,10 @@ struct Finish {
   std::size_t length_ = 0;
 };
 
+/// Whether the fold has a finish, which its loop would apply if it were unrolled.
+inline bool may_finish_in_registers(const Operation& fold) {
+  return fold.finish != nullptr && !fold.finish->chain().empty() &&
+         fold.reducer->folding.kind == FoldKind::sum;
+}
+
 }  // namespace pleat::detail

@@ -142,8 +142,7 @@ bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
   plan.loop = loop;
   plan.staged = 0;
   plan.streams = true;
-  plan.finishes = operation.finish != nullptr && !operation.finish->chain().empty() &&
-                  operation.reducer->folding.kind == FoldKind::sum;
+  plan.finishes = may_finish_in_registers(operation);
   keep_window_rows_near(nest, plan);
   return true;
 }
@@ -231,13 +230,6 @@ void run_summary(const Nest& nest, const Operation& operation, const SweepPlan& 
   summarize(nest, *operation.summary, {operation.is_partial, operation.accumulate}, plan.level);
 }
 
-void run_and_finish(const Nest& nest, const Operation& operation, const SweepPlan& plan) {
-  plan.before_finish->run(nest, operation, plan);
-  operation.finish->run_after(nest);
-}
-
-constexpr Method finishing_afterwards{nullptr, nullptr, run_and_finish};
-
 /// The first that applies is taken.
 constexpr std::array methods{
     Method{"a map that joins a few rows at a time", joins_rows, map_joined_rows},
@@ -282,10 +274,15 @@ const Method& prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, s
                      : ProductPlan{};
   const Method& found = *std::ranges::find_if(
       methods, [&](const Method& method) { return method.applies(nest, operation, plan); });
-  if (operation.finish == nullptr || plan.finishes) return found;
-  plan.before_finish = &found;
-  operation.stream = false;
-  return finishing_afterwards;
+  // Results that are finished in place must stay in the cache.
+  operation.stream = operation.stream && (operation.finish == nullptr || plan.finishes);
+  return found;
+}
+
+void run_sweep(const Method& method, const Nest& nest, const Operation& operation,
+               const SweepPlan& plan) {
+  method.run(nest, operation, plan);
+  if (operation.finish != nullptr && !plan.finishes) operation.finish->run_after(nest);
 }
 
 Operation plain_fold(const Reducer& reducer, bool accumulate) {
@@ -294,7 +291,7 @@ Operation plain_fold(const Reducer& reducer, bool accumulate) {
 
 void sweep(Nest& nest, Operation operation) {
   SweepPlan plan;
-  prepare_sweep(nest, operation, plan, current_level()).run(nest, operation, plan);
+  run_sweep(prepare_sweep(nest, operation, plan, current_level()), nest, operation, plan);
 }
 
 }  // namespace pleat::detail

@@ -18,7 +18,7 @@ HWY_INLINE void store_narrowed(D d, hn::Vec<D> v, Address at) {
   if constexpr (std::same_as<T, hn::TFromD<D>>) {
     hn::StoreU(v, d, to);
   } else {
-    hn::StoreU(hn::DemoteTo(hn::Rebind<T, D>(), v), hn::Rebind<T, D>(), to);
+    hn::StoreU(to_floats(hn::Rebind<T, D>(), v), hn::Rebind<T, D>(), to);
   }
 }
 

@@ -75,7 +75,9 @@ void sweep(Nest& nest, Operation operation);
 /// The statement of an operation.
 std::string describe_formula(const Operation& operation);
 
-/// A comment for that statement.
+std::string describe_finish(const Finish& finish);
+
+/// A comment for such a statement.
 std::string describe_lanes(Index lanes, const char* scalar_function);
 
 /// The loops that `sweep` would run, as lines of text.

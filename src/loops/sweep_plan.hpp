@@ -28,8 +28,6 @@ enum class RowUse : std::uint8_t {
   across_buffered
 };
 
-struct Method;
-
 /// How a kernel, which takes only dense or uniform rows, covers a nest.
 ///
 /// The loops are ordered as outputs, taps, and last those that together form the row. An array
@@ -60,8 +58,6 @@ struct SweepPlan {
   bool streams;
   /// The loop applies the operation's finish.
   bool finishes;
-  /// If it does not, and the operation has a finish: the method of the fold.
-  const Method* before_finish;
 
   bool stages(std::size_t array) const { return ((staged >> array) & 1U) != 0; }
   bool is_across() const { return use >= RowUse::across_in_place; }
@@ -79,6 +75,10 @@ struct Method {
 
 /// Makes every choice for a sweep.
 const Method& prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, std::size_t level);
+
+/// Runs what `prepare_sweep` has planned.
+void run_sweep(const Method& method, const Nest& nest, const Operation& operation,
+               const SweepPlan& plan);
 
 /// Runs a plan that has a row.
 void run_rows(const Nest& nest, const Operation& operation, const SweepPlan& plan);

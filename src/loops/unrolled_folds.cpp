@@ -5,15 +5,6 @@
 
 #include "loops/finish.hpp"
 
-namespace pleat::detail {
-namespace {
-
-/// Enough for a window of 3 by 3.
-constexpr Index most_taps = 9;
-
-}  // namespace
-}  // namespace pleat::detail
-
 #define PLEAT_PER_TARGET_FILE "loops/fold_results.inl"
 #include <pleat/kernel/each_target.inl>
 #define PLEAT_PER_TARGET_FILE "loops/unrolled_folds.inl"
@@ -33,7 +24,7 @@ TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t le
   static constexpr std::array bytes{baseline::find_unrolled<std::uint8_t>,
                                     avx2::find_unrolled<std::uint8_t>,
                                     avx512::find_unrolled<std::uint8_t>};
-  if (taps < 2 || taps > most_taps) return nullptr;
+  if (taps < 2 || taps > most_unrolled_taps) return nullptr;
   if (folding.type == element_type<std::uint8_t>) return bytes[level](folding.kind, form, taps);
   if (folding.type == element_type<float>) return floats[level](folding.kind, form, taps);
   return folding.type == element_type<double> ? doubles[level](folding.kind, form, taps) : nullptr;

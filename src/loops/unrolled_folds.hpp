@@ -7,6 +7,8 @@
 
 namespace pleat::detail {
 
+/// Enough for a window of 3 by 3.
+inline constexpr Index most_unrolled_taps = 9;
 /// The most taps of a loop that reads every second element. A stepped window on several axes is
 /// folded one axis at a time.
 inline constexpr Index most_stepped_taps = 5;

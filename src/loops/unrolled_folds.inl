@@ -126,7 +126,7 @@ constexpr TileLoop unrolled_loop() {
 template <class Fn, class T, RowForm Form>
 constexpr auto unrolled_loops = []<std::size_t... Counts>(std::index_sequence<Counts...>) {
   return std::array{unrolled_loop<Fn, T, Form, Counts>()...};
-}(std::make_index_sequence<most_taps + 1>{});
+}(std::make_index_sequence<most_unrolled_taps + 1>{});
 
 template <class T, RowForm Form>
 TileLoop find_plain(FoldKind kind, std::size_t taps) {

@@ -384,7 +384,8 @@ void run_body(Worker& worker, const Stage& owner, const Body& body, const Region
   if (step != nullptr || body.feeds.empty())
     return run_tiles(worker, body, loops, to, accumulate, step);
   if (const std::optional<Pieces> pieces = pieces_of(worker, body, loops, to)) {
-    worker.remark({"it runs on each piece of s", worker.entry(*pieces->join).place});
+    worker.remark({"it runs on each piece of s", worker.entry(*pieces->join).place,
+                   ", which is never joined; the first piece is shown"});
     return pieces->for_each([&](const Region& piece) {
       run_body(worker, owner, body, piece, to.of(piece, loops), accumulate);
     });

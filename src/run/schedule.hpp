@@ -145,7 +145,8 @@ struct Schedule {
   std::pmr::vector<Index> temporaries;
   /// Places the root's whole region.
   Placement destination;
-  /// The last pass reads elements of the destination, so it may write each only once.
+  /// The last pass reads elements of the destination, so it may write each only once. Of several
+  /// results, such a one is `held_back` instead.
   bool reads_destination = false;
   std::optional<Steering> steering;
 };

@@ -100,7 +100,7 @@ void StepLog::sweep(Nest& nest, Operation operation) {
   // The choice of loop may depend on the addresses.
   if (logged.plan.has_row) expect(reinterpret_cast<Index>(logged.plan.loop));
   add(&method, nest, {});
-  method.run(nest, operation, logged.plan);
+  run_sweep(method, nest, operation, logged.plan);
 }
 
 void StepLog::copy(CopyNest& nest, Caching caching) {
@@ -121,7 +121,7 @@ Index StepLog::repeat() {
         detail::copy(plain, call.caching);
       } else {
         read(call.first_word, step, nest);
-        call.method->run(nest, planned->operation, planned->plan);
+        run_sweep(*call.method, nest, planned->operation, planned->plan);
         ++planned;
       }
     }

@@ -69,7 +69,7 @@ void Tape::add_sweep(std::size_t worker, Nest& nest, Operation operation) {
   add(worker, [&method, operation, plan, packed = PackedNest(pipeline_, nest)] {
     Nest whole;
     packed.unpack(whole);
-    method.run(whole, operation, plan);
+    run_sweep(method, whole, operation, plan);
     if (operation.stream) finish_streaming();
   });
 }

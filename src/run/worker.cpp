@@ -208,6 +208,7 @@ bool Worker::fill_in_place(const Stage& stage, const Region& region, const Place
         to.stride[axis] != stage.element_bytes)
       return false;
   }
+  remark({"it runs in place on s", entry(stage).place});
   compute(entry(stage), region, to);
   return true;
 }

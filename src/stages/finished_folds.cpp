@@ -1,6 +1,7 @@
 #include "stages/finished_folds.hpp"
 
 #include "loops/finish.hpp"
+#include "loops/unrolled_folds.hpp"
 #include "run/run_body.hpp"
 
 namespace pleat::detail {
@@ -44,6 +45,10 @@ const Source* add_finish(Pipeline& pipeline, const Call& map) {
   Body body = fold->body->clone(pipeline);
   body.operation.finish = &pipeline.make<Finish>(
       *map.kernel, pipeline.keep_bytes(map.scalars.data(), map.scalars.size()));
+  // A loop of its own can write a large result past the cache, but not one that runs in place.
+  if (volume(fold->sizes) >= least_streamed_bytes / map.element_bytes &&
+      (body.taps() > most_unrolled_taps || !may_finish_in_registers(body.operation)))
+    return nullptr;
   return &moved_alike(pipeline, *map.operands[0],
                       body_stage(pipeline, body, fresh_identity(), fold->costly));
 }

@@ -6,6 +6,7 @@
 namespace pleat::detail {
 namespace {
 
+/// A copy has no kernel, so it borrows one whose term is its operand.
 Operation as_map(const Body& part) {
   if (part.operation.work == Work::map) return part.operation;
   const ElementType word{static_cast<std::uint8_t>(part.element_bytes), Encoding::signed_integer};

@@ -41,7 +41,8 @@ class BodyStage final : public Stage {
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
     const bool joins = joining_ != nullptr && joining_->can_fill(worker, region, to);
-    if (joins) worker.remark({"s", worker.entry(*joining_->join).place, " is joined in the loop"});
+    if (joins)
+      worker.remark({"s", worker.entry(*joining_->join).place, " is the cat within these loops"});
     run_body(worker, *this, joins ? joining_->body : body_, body_.with_taps(region), to, false);
   }
 

@@ -16,4 +16,12 @@ struct VectorCode<LaneCount> {
   }
 };
 
+template <>
+struct VectorCode<CappedRelu> {
+  template <class D, class V>
+  static V apply(CappedRelu /*operation*/, D d, V x) {
+    return hn::Min(hn::Max(x, hn::Zero(d)), hn::Set(d, 60));
+  }
+};
+
 }  // namespace pleat::simd::PLEAT_TARGET

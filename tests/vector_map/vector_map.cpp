@@ -12,6 +12,10 @@ struct Blend {
 
 struct LaneCount {};
 
+struct CappedRelu {
+  static constexpr const char* name = "relu";
+};
+
 #define PLEAT_PER_TARGET_FILE "vector_map/operations.inl"
 #include <pleat/each_target.inl>
 
@@ -29,6 +33,12 @@ BOOST_AUTO_TEST_CASE(it_fuses_like_a_built_in) {
     BOOST_TEST(pl::vector_map(Blend{2}, pl::full<std::uint8_t>({}, 12), 1).item() ==
                (2 * 144 + 1) % 256);
   });
+}
+
+BOOST_AUTO_TEST_CASE(its_name_may_be_that_of_a_built_in) {
+  const pl::Tensor x = seq(100);
+  const auto sums = x.unfold(0, 3, 1).sum(-1);
+  BOOST_TEST(agree(pl::vector_map(CappedRelu{}, sums), minimum(pl::Tensor(sums), 60)));
 }
 
 BOOST_AUTO_TEST_CASE(it_is_dispatched_at_run_time) {

@@ -81,7 +81,7 @@ std::size_t current_level();
 
 /// One step of a term, in prefix order.
 struct Token {
-  enum class Kind : std::uint8_t { operand, scalar, function, seam };
+  enum class Kind : std::uint8_t { operand, scalar, function, users_function, seam };
 
   Kind kind;
   /// The slot, or how many arguments the function has.

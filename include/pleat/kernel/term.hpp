@@ -187,7 +187,9 @@ constexpr std::array<Token, Count> tokens_under(
 template <class Fn, class T, class... Arguments>
 inline constexpr auto tokens_of<Apply<Fn, T, Arguments...>> =
     tokens_under<Apply<Fn, T, Arguments...>::nodes>(
-        {Token::Kind::function, sizeof...(Arguments), Fn::name}, {tokens_of<Arguments>...});
+        {fn::FromUser<Fn> ? Token::Kind::users_function : Token::Kind::function,
+         sizeof...(Arguments), Fn::name},
+        {tokens_of<Arguments>...});
 
 template <class Plain, class Inner, std::size_t Slot, std::size_t First, std::size_t Offset>
 inline constexpr auto tokens_of<Marked<Plain, Inner, Slot, First, Offset>> =
