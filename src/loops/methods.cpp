@@ -141,7 +141,7 @@ bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
   if (loop == nullptr) return false;
   plan.loop = loop;
   plan.staged = 0;
-  plan.streams = true;
+  plan.streams = operation.reducer->folding.kind == FoldKind::sum;
   plan.finishes = may_finish_in_registers(operation);
   keep_window_rows_near(nest, plan);
   return true;
@@ -171,7 +171,7 @@ bool shares_window(Nest& nest, Operation& operation, SweepPlan& plan) {
   const TileLoop loop = window_fold(operation.reducer->folding, form, tap.extent, plan.level);
   if (loop == nullptr) return false;
   plan.loop = loop;
-  plan.streams = form != WindowForm::down;
+  plan.streams = plan.streams && form != WindowForm::down;
   return true;
 }
 

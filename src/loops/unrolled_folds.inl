@@ -52,18 +52,23 @@ struct UnrolledTap {
     prefetch_lines<Vectors * lanes * sizeof(T)>(out + column * bytes_of<T>, tile.out_ahead);
   }
 
-  static HWY_INLINE void put(V total, std::byte* out, Index column, bool stream) {
+  /// Undoes the order of `read`.
+  static HWY_INLINE V in_order(V total) {
     if constexpr (stepped) {
       total = hn::ConcatLowerLower(D(), hn::ConcatOdd(D(), total, total),
                                    hn::ConcatEven(D(), total, total));
     }
-    store_or_stream<T>(total, out + column * bytes_of<T>, stream);
+    return total;
   }
 };
 
 /// Loops that the compiler unrolls take a third as long to compile as packs.
-template <class Fn, class T, RowForm Form, Index Taps>
-void fold_unrolled(const Tile& shared_tile) {
+template <class Fn, class T, RowForm Form, Index Taps, Ending End = Ending::store>
+HWY_NOINLINE void fold_unrolled(const Tile& shared_tile) {
+  if constexpr (has_other_ending<Fn, End>) {
+    if (ending_of(shared_tile) != End)
+      return fold_unrolled<Fn, T, Form, Taps, Ending::finish_or_stream>(shared_tile);
+  }
   using Tap = UnrolledTap<Fn, T, Form>;
   using V = typename Tap::V;
   constexpr Index lanes = Tap::lanes;
@@ -96,9 +101,9 @@ void fold_unrolled(const Tile& shared_tile) {
         totals[n % block] = Tap::fold_in(totals[n % block], values[k], factors[k], weights[k],
                                          column + n % block * lanes, k == 0);
       }
-      finish<Fn, T>(tile, totals);
 #pragma GCC unroll 4
-      for (Index u = 0; u != block; ++u) Tap::put(totals[u], out, column + u * lanes, tile.stream);
+      for (V& total : totals) total = Tap::in_order(total);
+      put_totals<End, T>(tile, totals, out + column * bytes_of<T>);
     }
     for (; column < tile.length; column += lanes) {
       const Index at = std::min(column, last);
@@ -107,8 +112,8 @@ void fold_unrolled(const Tile& shared_tile) {
 #pragma GCC unroll 9
       for (Index k = 0; k != Taps; ++k)
         total[0] = Tap::fold_in(total[0], values[k], factors[k], weights[k], at, k == 0);
-      finish<Fn, T>(tile, total);
-      Tap::put(total[0], out, at, tile.stream);
+      total[0] = Tap::in_order(total[0]);
+      put_totals<End, T>(tile, total, out + at * bytes_of<T>);
     }
   }
 }

@@ -42,7 +42,11 @@ struct FoldAlongRow {
     }
   }
 
+  template <Ending End = Ending::store>
   static void run(const Tile& shared_tile) {
+    if constexpr (has_other_ending<Fn, End>) {
+      if (ending_of(shared_tile) != End) return run<Ending::finish_or_stream>(shared_tile);
+    }
     const Tile tile = shared_tile;
     const Slot values = tile.slots[0];
     // What is left of each row is nothing, or at least a vector.
@@ -63,9 +67,7 @@ struct FoldAlongRow {
         prefetch_lines<block * lanes * sizeof(T)>(in + at, values.ahead);
         prefetch_lines<block * lanes * sizeof(T)>(out + at, tile.out_ahead);
         V totals[block]{total(in + at, weights), total(in + at + lanes * bytes_of<T>, weights)};
-        finish<Fn, T>(tile, totals);
-        store_or_stream<T>(totals[0], out + at, tile.stream);
-        store_or_stream<T>(totals[1], out + at + lanes * bytes_of<T>, tile.stream);
+        put_totals<End, T>(tile, totals, out + at);
       }
     }
     if (length == tile.length) return;
@@ -85,7 +87,11 @@ struct FoldDownRows {
   using D = hn::ScalableTag<T>;
   static constexpr Index lanes = lane_count<D>;
 
+  template <Ending End = Ending::store>
   static void fold_pairs(const Tile& shared_tile) {
+    if constexpr (has_other_ending<Fn, End>) {
+      if (ending_of(shared_tile) != End) return fold_pairs<Ending::finish_or_stream>(shared_tile);
+    }
     const Tile tile = shared_tile;
     Slot values = tile.slots[0];
     const Index pitch = values.row_stride;
@@ -106,9 +112,7 @@ struct FoldDownRows {
           shared = compute(Fn{}, D(), shared, load<T>(D(), in + k * pitch));
         hn::Vec<D> totals[]{compute(Fn{}, D(), load<T>(D(), in), shared),
                             compute(Fn{}, D(), shared, load<T>(D(), in + Taps * pitch))};
-        finish<Fn, T>(tile, totals);
-        store<T>(D(), totals[0], rest.out + at);
-        store<T>(D(), totals[1], rest.out + tile.out_row_stride + at);
+        put_totals<End, T>(tile, totals, rest.out + at, tile.out_row_stride);
       }
       values.data += 2 * pitch;
       rest.out += 2 * tile.out_row_stride;
@@ -140,14 +144,14 @@ struct FoldDownRows {
 template <class Fn, class T, Index Taps>
 TileLoop find_plain_window(WindowForm form) {
   return form == WindowForm::down ? &FoldDownRows<Fn, T, Taps>::run
-                                  : &FoldAlongRow<Fn, T, RowForm::dense, Taps>::run;
+                                  : &FoldAlongRow<Fn, T, RowForm::dense, Taps>::template run<>;
 }
 
 template <class T, Index Taps>
 TileLoop find_window_of(FoldKind kind, WindowForm form) {
   if constexpr (Floating<T>) {
     if (form == WindowForm::weighted_along)
-      return &FoldAlongRow<fn::Add, T, RowForm::weighted, Taps>::run;
+      return &FoldAlongRow<fn::Add, T, RowForm::weighted, Taps>::template run<>;
     return kind == FoldKind::sum ? find_plain_window<fn::Add, T, Taps>(form) : nullptr;
   } else {
     if (kind == FoldKind::maximum) return find_plain_window<fn::Maximum, T, Taps>(form);
