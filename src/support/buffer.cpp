@@ -25,10 +25,15 @@ void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 #endif
 }
 
+/// Arrays of round sizes that follow one another on the heap would lie just over a multiple of 1
+/// MiB apart. Intel's cores then take each load for a read of the last store, and run at half
+/// speed.
+constexpr std::size_t stagger_after(std::size_t bytes) { return bytes >= (64U << 10U) ? 832 : 0; }
+
 /// glibc does not give an aligned request the block that an equal one has freed. With aligned
 /// `new`, a tensor that is made in a loop would get fresh pages each time.
 void* allocate_aligned(std::size_t bytes, std::size_t alignment) {
-  std::size_t room = bytes + alignment - 1;
+  std::size_t room = bytes + alignment - 1 + stagger_after(bytes);
   auto* const block = static_cast<std::byte*>(::operator new(sizeof(void*) + room));
   void* memory = block + sizeof(void*);
   auto* const first = static_cast<std::byte*>(std::align(alignment, bytes, memory, room));
