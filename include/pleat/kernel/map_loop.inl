@@ -101,6 +101,33 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
     }
   }
 
+  /// Chunks that lie a fixed distance apart in each array.
+  struct Series {
+    Index chunks;
+    Index out_pitch;
+    std::array<Index, count> pitches;
+  };
+
+  static HWY_INLINE void map_chunks(const Tile& tile, const Series& series, Index chunks,
+                                    Index size, Cursor<count> at, std::byte* to) {
+    for (;;) {
+      if (tile.prefetch) {
+        (prefetch_lines<chunk_vectors * lanes * sizeof(SlotType<Ks, Term>)>(at.rows[Ks],
+                                                                            tile.slots[Ks].ahead),
+         ...);
+        prefetch_lines<chunk_vectors * lanes * sizeof(T)>(to, tile.out_ahead);
+      }
+      if constexpr (Term::seams != 0) (fill_seam<Ks>(at, tile.skipped, size), ...);
+      Index column = 0;
+      do {
+        put(evaluate(D(), Term{}, at, column), to + column * bytes_of<T>, tile.stream);
+      } while ((column += lanes) != size);
+      if (--chunks == 0) return;
+      ((at.rows[Ks] += series.pitches[Ks]), ...);
+      to += series.out_pitch;
+    }
+  }
+
   static void run(const Tile& shared_tile) {
     const Tile tile = shared_tile;
     const auto scalars = scalars_of<Term::scalar_end>(tile);
@@ -112,7 +139,15 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
     const Index chunk =
         tile.prefetch || ((steps[Ks] == 0) || ...) ? least(chunk_vectors * lanes, whole) : whole;
     std::array<std::byte, lanes * sizeof(T)> end;
-    for (Index row = 0; row != tile.rows; ++row) {
+    // Rows of one chunk each make one series, unless each needs copies of a value of its own.
+    const bool runs_down = chunk == tile.length &&
+                           ((in[Ks].spread != Spread::uniform || in[Ks].row_stride == 0) && ...);
+    const Series series{runs_down        ? tile.rows
+                        : chunk == whole ? 1
+                                         : whole / (chunk_vectors * lanes),
+                        runs_down ? tile.out_row_stride : chunk * bytes_of<T>,
+                        {(runs_down && steps[Ks] != 0 ? in[Ks].row_stride : chunk * steps[Ks])...}};
+    for (Index row = 0; row != tile.rows; row += runs_down ? tile.rows : 1) {
       [[maybe_unused]] const std::array<const std::byte*, count> starts{
           start_row<Ks>(in[Ks], row, chunks.data(), chunk / lanes)...};
       std::byte* const out = tile.out + row * tile.out_row_stride;
@@ -122,18 +157,9 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
         const Index size = done < 0 ? lanes : least(whole - done, chunk);
         std::byte* const to = done < 0 ? end.data() : out + done * bytes_of<T>;
         const Cursor<count> at{{(starts[Ks] + first * steps[Ks])...}, scalars.data()};
-        if (tile.prefetch) {
-          (prefetch_lines<chunk_vectors * lanes * sizeof(SlotType<Ks, Term>)>(at.rows[Ks],
-                                                                              in[Ks].ahead),
-           ...);
-          prefetch_lines<chunk_vectors * lanes * sizeof(T)>(to, tile.out_ahead);
-        }
-        if constexpr (Term::seams != 0) (fill_seam<Ks>(at, tile.skipped, size), ...);
-        Index column = 0;
-        do {
-          put(evaluate(D(), Term{}, at, column), to + column * bytes_of<T>, tile.stream);
-        } while ((column += lanes) != size);
-        done += size;
+        const Index times = done == 0 ? series.chunks : 1;
+        map_chunks(tile, series, times, size, at, to);
+        done += runs_down ? size : times * size;
       }
       if (whole != tile.length)
         std::memcpy(out + (tile.length - lanes) * bytes_of<T>, end.data(), end.size());
