@@ -70,14 +70,23 @@ HWY_INLINE Vec<D> compute(fn::Abs, D, Vec<D> a) {
   }
 }
 
-// With a NaN on either side, the AVX instructions return their second argument.
+/// With a NaN on either side, the AVX extremes return their second argument. This adds the case
+/// that `first` is one.
+template <class D>
+HWY_INLINE Vec<D> or_nan(D d, Vec<D> first, Vec<D> extreme) {
+  if constexpr (HWY_TARGET <= HWY_AVX3) {
+    return hn::IfThenElse(hn::Eq(first, first), extreme, first);
+  } else {
+    return hn::Or(extreme, hn::VecFromMask(d, hn::IsNaN(first)));
+  }
+}
 
 template <class D>
 HWY_INLINE Vec<D> compute(fn::Maximum, D d, Vec<D> a, Vec<D> b) {
   if constexpr (!float_lanes<D>) {
     return hn::Max(a, b);
   } else if constexpr (is_avx) {
-    return hn::Or(hn::Max(b, a), hn::VecFromMask(d, hn::IsNaN(b)));
+    return or_nan(d, b, hn::Max(b, a));
   } else {
     return hn::IfThenElse(hn::Or(hn::Lt(a, b), hn::IsNaN(b)), b, a);
   }
@@ -88,7 +97,7 @@ HWY_INLINE Vec<D> compute(fn::Minimum, D d, Vec<D> a, Vec<D> b) {
   if constexpr (!float_lanes<D>) {
     return hn::Min(a, b);
   } else if constexpr (is_avx) {
-    return hn::Or(hn::Min(b, a), hn::VecFromMask(d, hn::IsNaN(b)));
+    return or_nan(d, b, hn::Min(b, a));
   } else {
     return hn::IfThenElse(hn::Or(hn::Lt(b, a), hn::IsNaN(b)), b, a);
   }
