@@ -32,6 +32,19 @@ Matrix window_sums(const Matrix& x, Index down, Index across, Index stride) {
   return pl::windows(x, {.kernel = {down, across}, .stride = stride}).sum({-2, -1});
 }
 
+/// Folds each window with `fold`, in plain loops.
+template <class Fold>
+Tensor<float, 2> pooled(const Tensor<float, 2>& x, Index down, Index across, Fold fold) {
+  Tensor<float, 2> out({(x.size(0) - down) / 2 + 1, (x.size(1) - across) / 2 + 1});
+  for (Index n = 0; n != out.numel(); ++n) {
+    const float* const corner = &x(n / out.size(1) * 2, n % out.size(1) * 2);
+    float& total = out.data()[n] = *corner;
+    for (Index tap = 1; tap != down * across; ++tap)
+      total = fold(total, corner[tap / across * x.size(1) + tap % across]);
+  }
+  return out;
+}
+
 Matrix rotated(const Matrix& x, Index cut) {
   return pl::cat(1, -x.narrow(1, cut, x.size(1) - cut), x.narrow(1, 0, cut));
 }
@@ -63,6 +76,41 @@ BOOST_AUTO_TEST_CASE(a_fold_takes_the_arithmetic_after_it) {
   BOOST_TEST(plans(finishes[0](sums), "then out = out / scalar  // in registers"));
   BOOST_TEST(plans(finishes[2](sums), "// in registers"));
   BOOST_TEST(plans(finishes[6](sums), "then out = exp(out)  // in place"));
+}
+
+BOOST_AUTO_TEST_CASE(the_axes_of_a_strided_window_take_turns) {
+  Random random(12);
+  const auto larger = [](float a, float b) { return std::max(a, b); };
+  on_every_target([&] {
+    for (int round = 0; round != 40; ++round) {
+      const Index down = random.between(2, 9);
+      const Index across = random.between(2, 5);
+      const Index width = random.between(across, round % 4 == 0 ? 3000 : 130);
+      const Tensor x = random.integers(Shape<2>{random.between(down, 60), width});
+      const Matrix padded = pl::pad(Matrix(x) * 2, {1, 1, 1, 1});
+      for (const Matrix& input : {Matrix(x), padded}) {
+        const auto windows = pl::windows(input, {.kernel = {down, across}, .stride = 2});
+        check_layouts(random, windows.amax({-2, -1}), pooled(input, down, across, larger));
+        check_layouts(random, Matrix(windows.sum({-2, -1})) / 9,
+                      Matrix(pooled(input, down, across, std::plus())) / 9);
+      }
+    }
+  });
+  BOOST_TEST(plans(window_sums(random.reals(Shape<2>{64, 64}), 3, 3, 2), "down and then along"));
+}
+
+BOOST_AUTO_TEST_CASE(the_axes_of_a_window_on_a_large_volume_take_turns) {
+  const Tensor x = Random(13).integers(Shape<3>{90, 101, 123});
+  const auto sums_along = [](const pl::Lazy<float, 3>& volume, int axis) {
+    return Tensor(volume.unfold(axis, 3, 1).sum(-1));
+  };
+  for (const pl::Lazy<float, 3> volume : {x.narrow(2, 0, 123), x.narrow(2, 2, 120)}) {
+    const pl::Lazy<float, 3> sums =
+        volume.unfold(0, 3, 1).unfold(1, 3, 1).unfold(2, 3, 1).sum({-3, -2, -1});
+    const Tensor expected = sums_along(sums_along(sums_along(volume, 0), 1), 2);
+    on_every_target([&] { BOOST_TEST(std::ranges::equal(Tensor(sums), expected)); });
+    BOOST_TEST(pl::explain(sums).text.find("down and then along") != std::string::npos);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(short_folds_stream_large_results) {

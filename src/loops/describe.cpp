@@ -123,7 +123,7 @@ std::string describe_sweep(Nest& nest, Operation operation, const std::string& i
       if (plan.tile[i] != nest.loops[i].extent) text += join_phrases({"  tiles of ", plan.tile[i]});
       if (i >= plan.first_of_row) text += "  vector";
     }
-    text += operation.joined != nullptr && i + 1 == nest.depth ? "  vector\n" : "\n";
+    text += i == plan.own_row ? "  vector\n" : "\n";
   }
   text += margin;
   if (operation.ragged != nullptr) {
@@ -132,7 +132,7 @@ std::string describe_sweep(Nest& nest, Operation operation, const std::string& i
   }
   if (operation.joined != nullptr) text += describe_join(*operation.joined) + '\n' + margin;
   text += describe_formula(operation);
-  if (plan.has_row || operation.joined != nullptr) {
+  if (plan.has_row || plan.own_row != no_row) {
     text += describe_lanes(plan.has_row ? plan.lanes : operation.kernel->loops[plan.level].lanes,
                            operation.wiring->scalar_function_left(*operation.kernel)) +
             "; ";

@@ -7,6 +7,7 @@
 #include "loops/finish.hpp"
 #include "loops/joined_rows.hpp"
 #include "loops/row_choice.hpp"
+#include "loops/separable_fold.hpp"
 #include "loops/staging_tile.hpp"
 #include "loops/sweep_plan.hpp"
 #include "loops/unrolled_folds.hpp"
@@ -193,12 +194,17 @@ bool shares_loads(Nest& nest, Operation& operation, SweepPlan& plan) {
   return true;
 }
 
+bool separates(Nest& nest, Operation& operation, SweepPlan& plan) {
+  return plan_separable_fold(nest, operation, plan);
+}
+
 template <Work Kind>
 bool does(Nest& /*nest*/, Operation& operation, SweepPlan& /*plan*/) {
   return operation.work == Kind;
 }
 
-bool joins_rows(Nest& /*nest*/, Operation& operation, SweepPlan& /*plan*/) {
+bool joins_rows(Nest& nest, Operation& operation, SweepPlan& plan) {
+  if (operation.joined != nullptr) plan.own_row = nest.depth - 1;
   return operation.joined != nullptr;
 }
 
@@ -245,6 +251,7 @@ constexpr std::array methods{
     Method{"a register-tiled contraction along the taps", takes_tile<ProductTile::dot>,
            run_product},
     Method{"a register-tiled stencil", takes_tile<ProductTile::stencil>, run_product},
+    Method{"down and then along, a few rows at a time", separates, fold_separably},
     Method{"taps are unrolled, and neighbours share their loads", shares_window, run_rows},
     Method{"taps are unrolled", unrolls, run_rows},
     Method{"taps a vector apart share their loads", shares_loads, run_rows},
@@ -269,6 +276,7 @@ const Method& prepare_sweep(Nest& nest, Operation& operation, SweepPlan& plan, s
     operation.drop_fold();
   plan.level = level;
   plan.has_row = plan.finishes = false;
+  plan.own_row = no_row;
   plan.product = operation.work == Work::contraction && has_taps(nest)
                      ? plan_contraction(nest, level)
                      : ProductPlan{};

@@ -10,6 +10,7 @@ inline constexpr Index staging_bytes = Index{32} << 10U;
 /// Rows that lie a multiple of this apart crowd into a few sets of the first cache.
 inline constexpr Index aliasing_pitch = 512;
 inline constexpr Index max_taps_at_once = 128;
+inline constexpr std::size_t no_row = ~std::size_t{0};
 
 /// How many vectors of totals a fold across the lanes of a row keeps.
 constexpr Index total_vectors(Index length, Index lanes) { return length >= 32 * lanes ? 8 : 4; }
@@ -36,6 +37,8 @@ struct SweepPlan {
   /// Of the target. Short rows take a lower one than the best.
   std::size_t level;
   ProductPlan product;
+  /// For a method that walks the rows itself: the loop that the lanes run along. Or `no_row`.
+  std::size_t own_row;
   /// The members below are set.
   bool has_row;
   std::size_t first_tap;

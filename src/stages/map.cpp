@@ -6,6 +6,7 @@
 #include "stages/joining_map.hpp"
 #include "stages/repeats.hpp"
 #include "stages/siblings.hpp"
+#include "stages/whole_window.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -32,6 +33,7 @@ class BodyStage final : public Stage {
     largest_read = body_.largest_read;
     set_inputs(body_.inputs(pipeline));
     joining_ = JoiningMap::of(pipeline, body_);
+    window_ = WholeWindow::of(pipeline, body_);
     if (body_.operation.work == Work::copy && body_.feeds.empty()) {
       const Form& address = body_.links[0].forms[0];
       memory = &pipeline.make<Placement>(Placement{static_cast<Address>(address.origin),
@@ -40,10 +42,8 @@ class BodyStage final : public Stage {
   }
 
   void fill(Worker& worker, const Region& region, const Placement& to) const override {
-    const bool joins = joining_ != nullptr && joining_->can_fill(worker, region, to);
-    if (joins)
-      worker.remark({"s", worker.entry(*joining_->join).place, " is the cat within these loops"});
-    run_body(worker, *this, joins ? joining_->body : body_, body_.with_taps(region), to, false);
+    const Body& chosen = choose_body(worker, region, to);
+    run_body(worker, *this, chosen, chosen.with_taps(region), to, false);
   }
 
   std::optional<Placement> find(const Worker& worker, const Region& region) const override {
@@ -79,8 +79,23 @@ class BodyStage final : public Stage {
   Index scratch_bytes(Index capacity) const override { return body_scratch_bytes(body_, capacity); }
 
  private:
+  /// Its own, or one that also does the work of an input.
+  const Body& choose_body(const Worker& worker, const Region& region, const Placement& to) const {
+    if (joining_ != nullptr && joining_->can_fill(worker, region, to)) {
+      worker.remark({"s", worker.entry(*joining_->join).place, " is the cat within these loops"});
+      return joining_->body;
+    }
+    if (window_ == nullptr || worker.steps_within(*this) != nullptr ||
+        !window_->can_fill(worker, region, to))
+      return body_;
+    for (const Stage* part : window_->parts)
+      worker.remark({"s", worker.entry(*part).place, " is folded within these loops"});
+    return window_->body;
+  }
+
   Body body_;
   const JoiningMap* joining_;
+  const WholeWindow* window_;
 };
 
 Stage& copy_stage(Pipeline& pipeline, const Source& source, Identity identity,
