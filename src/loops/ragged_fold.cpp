@@ -85,7 +85,7 @@ void fold_ragged(const Nest& nest, const RaggedRow& row, Folding folding, bool c
   const auto all_taps = std::span(offsets).first(taps);
   const Index block = outputs.empty() ? 0 : outputs.back().stride[1];
   const Index row_bytes = std::ssize(all_taps) * row.rounds * row.length * folding.type.bytes;
-  if (cold && !has_room_for_far_prefetches()) {
+  if (cold && (follows_many_runs() || !has_room_for_far_prefetches())) {
     plane.ahead = 4 * cache_line;
   } else if (cold && is_worth_prefetching(block, plane.rows.extent, row_bytes)) {
     const auto runs = static_cast<Index>((taps + group - 1) / group);

@@ -16,4 +16,12 @@ Index second_cache_bytes() {
   return common;
 }
 
+bool follows_many_runs() {
+#ifdef __x86_64__
+  return __builtin_cpu_is("intel");
+#else
+  return false;
+#endif
+}
+
 }  // namespace pleat::detail
