@@ -183,10 +183,9 @@ bool shares_loads(Nest& nest, Operation& operation, SweepPlan& plan) {
     return false;
   const Loop& row = nest.loops[nest.depth - 1];
   const Loop& tap = nest.loops[plan.first_of_row - 1];
-  const TileLoop loop = shared_load_fold(operation.reducer->folding.type, plan.level);
+  const TileLoop loop = shared_load_fold(operation.reducer->folding.type, tap.extent, plan.level);
   if (loop == nullptr || row.stride[1] == 0 || row.stride[2] != 0 ||
-      tap.stride[1] != nest.element_bytes[1] || 2 * tap.extent <= 3 * plan.lanes ||
-      row.extent < shared_load_vectors * plan.lanes)
+      tap.stride[1] != nest.element_bytes[1] || row.extent < shared_load_vectors * plan.lanes)
     return false;
   plan.loop = loop;
   plan.least_length = shared_load_vectors * plan.lanes;

@@ -4,7 +4,8 @@
 namespace pleat::detail::PLEAT_TARGET {
 namespace {
 
-template <class T>
+/// With two `Periods` to a vector, a shuffle of two loads gives the tap that lies between them.
+template <class T, Index Periods>
 struct SharedLoadFold {
   using D = hn::ScalableTag<T>;
   template <std::size_t Vectors>
@@ -15,41 +16,59 @@ struct SharedLoadFold {
   static constexpr Index short_block = shared_load_vectors;
   static constexpr Index long_block = 2 * short_block;
 
+  /// Taps that lie this far apart share their loads.
+  static constexpr Index period = lanes / Periods;
+  static constexpr Index most_sharing = 2 + Periods;
+
   /// For each of `neighbours` taps from `tap` on, adds it and the `Count - 1` that lie whole
-  /// vectors after it.
+  /// periods after it.
   template <Index Count, std::size_t Vectors>
   static HWY_INLINE void add_taps(Sums<Vectors>& sums, const std::byte* values,
                                   const std::byte* weights, const Index* tap, Index neighbours) {
+    constexpr Index last = (Index{Vectors} - 1) * Periods + Count - 1;
     values += tap[0];
     for (const Index* const end = tap + 2 * neighbours; tap != end; tap += 2) {
       auto weight = zero_vectors<static_cast<std::size_t>(Count)>(D());
-#pragma GCC unroll 3
+#pragma GCC unroll 4
       for (Index k = 0; k != Count; ++k)
-        weight.data()[k] = load_uniform<T>(D(), weights + tap[2 * k * lanes + 1]);
-#pragma GCC unroll 14
-      for (Index v = 0; v != Index{Vectors} + Count - 1; ++v) {
-        // Without the barrier, GCC folds the load into each use.
-        const auto value = rounded(load<T>(D(), values + v * vector_bytes));
-#pragma GCC unroll 3
+        weight.data()[k] = load_uniform<T>(D(), weights + tap[2 * k * period + 1]);
+      // Without the barrier, GCC folds the load into each use.
+      const auto load_period = [&](Index n) HWY_ATTR {
+        return rounded(load<T>(D(), values + n * period * bytes_of<T>));
+      };
+      const auto add_period = [&](Index n, hn::Vec<D> value) HWY_ATTR {
+#pragma GCC unroll 4
         for (Index k = 0; k != Count; ++k) {
-          if (v < k || v - k >= Index{Vectors}) continue;
-          sums.data()[v - k] = hn::MulAdd(value, weight.data()[k], sums.data()[v - k]);
+          const Index v = (n - k) / Periods;
+          if (n >= k && (n - k) % Periods == 0 && v < Index{Vectors})
+            sums.data()[v] = hn::MulAdd(value, weight.data()[k], sums.data()[v]);
         }
+      };
+      auto before = hn::Zero(D());
+#pragma GCC unroll 14
+      for (Index n = 0; n <= last; n += Periods) {
+        const auto value = load_period(n);
+        if constexpr (Periods == 2) {
+          if (n != 0) add_period(n - 1, ConcatLowerUpper(D(), value, before));
+        }
+        add_period(n, before = value);
       }
+      if constexpr (last % Periods != 0) add_period(last, load_period(last));
       values += bytes_of<T>;
     }
   }
 
-  /// The same for any `count`.
-  template <std::size_t Vectors>
-  static HWY_INLINE void add_taps(Sums<Vectors>& sums, const std::byte* values,
-                                  const std::byte* weights, const Index* tap, Index neighbours,
-                                  Index count) {
-    for (; count >= 3 && count != 4; count -= 3, tap += 6 * lanes)
-      add_taps<3>(sums, values, weights, tap, neighbours);
-    for (; count >= 2; count -= 2, tap += 4 * lanes)
-      add_taps<2>(sums, values, weights, tap, neighbours);
-    if (count == 1) add_taps<1>(sums, values, weights, tap, neighbours);
+  /// The same for any `count`. It leaves no tap alone that could share.
+  template <Index Count = most_sharing, std::size_t Vectors>
+  static HWY_INLINE void add_all_taps(Sums<Vectors>& sums, const std::byte* values,
+                                      const std::byte* weights, const Index* tap, Index neighbours,
+                                      Index count) {
+    for (; count >= Count && (Count <= 2 || count != Count + 1); count -= Count) {
+      add_taps<Count>(sums, values, weights, tap, neighbours);
+      tap += 2 * Count * period;
+    }
+    if constexpr (Count != 1)
+      add_all_taps<Count - 1>(sums, values, weights, tap, neighbours, count);
   }
 
   /// Writes one block to `to`, after adding `before` if the tile accumulates.
@@ -59,10 +78,10 @@ struct SharedLoadFold {
     auto sums = zero_vectors<Vectors>(D());
     for (Index start = 0; start != tile.taps; start += run) {
       // The first few taps of the run come round once more than the others.
-      for (Index first = 0; first != lanes;) {
-        const Index end = first < run % lanes ? run % lanes : lanes;
-        add_taps(sums, values, weights, tile.tap_offsets + 2 * (start + first), end - first,
-                 (run - first + lanes - 1) / lanes);
+      for (Index first = 0; first != period;) {
+        const Index end = first < run % period ? run % period : period;
+        add_all_taps(sums, values, weights, tile.tap_offsets + 2 * (start + first), end - first,
+                     (run - first + period - 1) / period);
         first = end;
       }
     }
@@ -107,8 +126,14 @@ struct SharedLoadFold {
 };
 
 template <class T>
-constexpr TileLoop shared_load_loop =
-    SharedLoadFold<T>::lanes == 1 ? nullptr : &SharedLoadFold<T>::fold;
+TileLoop find_shared_load(Index run) {
+  constexpr Index lanes = lane_count<hn::ScalableTag<T>>;
+  // Nearly every load of a whole cache line crosses two, which costs more than a shuffle.
+  if constexpr (lanes * bytes_of<T> == cache_line) {
+    if (4 * run > 3 * lanes && 2 * run <= 5 * lanes) return &SharedLoadFold<T, 2>::fold;
+  }
+  return lanes != 1 && 2 * run > 3 * lanes ? &SharedLoadFold<T, 1>::fold : nullptr;
+}
 
 }  // namespace
 }  // namespace pleat::detail::PLEAT_TARGET

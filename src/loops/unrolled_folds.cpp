@@ -41,14 +41,14 @@ TileLoop window_fold(Folding folding, WindowForm form, Index taps, std::size_t l
                                                     : nullptr;
 }
 
-TileLoop shared_load_fold(ElementType type, std::size_t level) {
-  static constexpr std::array floats{baseline::shared_load_loop<float>,
-                                     avx2::shared_load_loop<float>,
-                                     avx512::shared_load_loop<float>};
-  static constexpr std::array doubles{baseline::shared_load_loop<double>,
-                                      avx2::shared_load_loop<double>,
-                                      avx512::shared_load_loop<double>};
-  return (type == element_type<float> ? floats : doubles)[level];
+TileLoop shared_load_fold(ElementType type, Index run, std::size_t level) {
+  static constexpr std::array floats{baseline::find_shared_load<float>,
+                                     avx2::find_shared_load<float>,
+                                     avx512::find_shared_load<float>};
+  static constexpr std::array doubles{baseline::find_shared_load<double>,
+                                      avx2::find_shared_load<double>,
+                                      avx512::find_shared_load<double>};
+  return (type == element_type<float> ? floats : doubles)[level](run);
 }
 
 }  // namespace pleat::detail

@@ -49,8 +49,8 @@ TileLoop window_fold(Folding folding, WindowForm form, Index taps, std::size_t l
 /// A row of `shared_load_fold` holds at least this many vectors.
 inline constexpr Index shared_load_vectors = 6;
 
-/// For a weighted fold whose taps are runs of neighbouring elements. Taps that lie a whole vector
-/// apart share their loads. Null for a target without vectors.
-TileLoop shared_load_fold(ElementType type, std::size_t level);
+/// For a weighted fold whose taps are runs of so many neighbouring elements. Taps that lie a whole
+/// vector apart share their loads. Null for a run that is too short, or a target without vectors.
+TileLoop shared_load_fold(ElementType type, Index run, std::size_t level);
 
 }  // namespace pleat::detail
