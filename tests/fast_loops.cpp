@@ -87,6 +87,39 @@ BOOST_AUTO_TEST_CASE(unrolled_and_shared_load_folds) {
   BOOST_TEST(plans(pl::col2im(seq(3, 98), {100}, {.kernel = 3}), "masked"));
 }
 
+BOOST_AUTO_TEST_CASE(filters_of_every_short_length) {
+  Random random(15);
+  const auto check = [&]<class T>(T /*type*/, Index taps) {
+    const Tensor x = random.integers<T>(Shape<2>{2, taps + random.between(95, 500)});
+    const Tensor weights = random.integers<T>(Shape<1>{taps});
+    BOOST_TEST(agree((x.unfold(1, taps, 1) * weights).sum(-1), slide_by_hand(x, weights, 1, true)));
+  };
+  on_every_target([&] {
+    for (Index taps = 10; taps != 50; ++taps) {
+      check(0.0F, taps);
+      check(0.0, taps);
+    }
+  });
+}
+
+BOOST_AUTO_TEST_CASE(short_rows_with_gaps_are_mapped_apart_or_in_place) {
+  Random random(16);
+  on_every_target([&] {
+    for (Index length = 4; length < 140; length += 3) {
+      const Tensor x = random.integers(Shape<2>{random.between(2, 50), length + 1});
+      const Tensor scale = random.integers(Shape<1>{1});
+      Tensor<float, 2> expected({x.size(0), length});
+      for (Index n = 0; n != expected.numel(); ++n)
+        expected.data()[n] = x(n / length, n % length) * scale(0) + 1;
+      BOOST_TEST(std::ranges::equal(Tensor(x.narrow(1, 0, length) * scale + 1), expected));
+      Tensor copy = x;
+      auto rows = copy.narrow(1, 0, length);
+      rows.assign(rows * scale + 1);
+      BOOST_TEST(std::ranges::equal(Tensor(rows), expected));
+    }
+  });
+}
+
 BOOST_AUTO_TEST_CASE(windows_that_move_down_long_rows) {
   on_every_target([] {
     Random random(7);

@@ -101,14 +101,13 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
     }
   }
 
-  /// Chunks that lie a fixed distance apart in each array.
-  struct Series {
-    Index chunks;
-    Index out_pitch;
-    std::array<Index, count> pitches;
+  /// How far apart the chunks of a series lie.
+  struct Pitches {
+    Index out;
+    std::array<Index, count> in;
   };
 
-  static HWY_INLINE void map_chunks(const Tile& tile, const Series& series, Index chunks,
+  static HWY_INLINE void map_series(const Tile& tile, const Pitches& pitches, Index chunks,
                                     Index size, Cursor<count> at, std::byte* to) {
     for (;;) {
       if (tile.prefetch) {
@@ -123,9 +122,15 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
         put(evaluate(D(), Term{}, at, column), to + column * bytes_of<T>, tile.stream);
       } while ((column += lanes) != size);
       if (--chunks == 0) return;
-      ((at.rows[Ks] += series.pitches[Ks]), ...);
-      to += series.out_pitch;
+      ((at.rows[Ks] += pitches.in[Ks]), ...);
+      to += pitches.out;
     }
+  }
+
+  /// Whether short rows can make one series. Their ends would then be stored first.
+  static HWY_INLINE bool runs_down(const Slot& slot, const Tile& tile) {
+    return slot.spread == Spread::uniform ? slot.row_stride == 0
+                                          : slot.data != tile.out || tile.length % lanes == 0;
   }
 
   static void run(const Tile& shared_tile) {
@@ -138,30 +143,29 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
     const Index whole = tile.length / lanes * lanes;
     const Index chunk =
         tile.prefetch || ((steps[Ks] == 0) || ...) ? least(chunk_vectors * lanes, whole) : whole;
+    const bool down =
+        tile.rows != 1 && whole <= chunk_vectors * lanes && (runs_down(in[Ks], tile) && ...);
+    const Pitches pitches{down ? tile.out_row_stride : chunk * bytes_of<T>,
+                          {(down && steps[Ks] != 0 ? in[Ks].row_stride : chunk * steps[Ks])...}};
+    // The ends of rows make a series of their own, so those rows must still be in the cache.
+    const Index rows_a_series = !down ? 1 : whole == tile.length ? tile.rows : 16;
+    const Index chunks_a_row = chunk == whole ? 1 : whole / (chunk_vectors * lanes);
     std::array<std::byte, lanes * sizeof(T)> end;
-    // Rows of one chunk each make one series, unless each needs copies of a value of its own.
-    const bool runs_down = chunk == tile.length &&
-                           ((in[Ks].spread != Spread::uniform || in[Ks].row_stride == 0) && ...);
-    const Series series{runs_down        ? tile.rows
-                        : chunk == whole ? 1
-                                         : whole / (chunk_vectors * lanes),
-                        runs_down ? tile.out_row_stride : chunk * bytes_of<T>,
-                        {(runs_down && steps[Ks] != 0 ? in[Ks].row_stride : chunk * steps[Ks])...}};
-    for (Index row = 0; row != tile.rows; row += runs_down ? tile.rows : 1) {
+    for (Index row = 0; row < tile.rows; row += rows_a_series) {
       [[maybe_unused]] const std::array<const std::byte*, count> starts{
           start_row<Ks>(in[Ks], row, chunks.data(), chunk / lanes)...};
       std::byte* const out = tile.out + row * tile.out_row_stride;
       // An overlapping end is computed first and stored last, so `a += a` stays right.
       for (Index done = whole == tile.length ? 0 : -lanes; done != whole;) {
-        [[maybe_unused]] const Index first = done < 0 ? tile.length - lanes : done;
+        const Index first = done < 0 ? tile.length - lanes : done;
         const Index size = done < 0 ? lanes : least(whole - done, chunk);
-        std::byte* const to = done < 0 ? end.data() : out + done * bytes_of<T>;
-        const Cursor<count> at{{(starts[Ks] + first * steps[Ks])...}, scalars.data()};
-        const Index times = done == 0 ? series.chunks : 1;
-        map_chunks(tile, series, times, size, at, to);
-        done += runs_down ? size : times * size;
+        const Index along = done == 0 ? chunks_a_row : 1;
+        map_series(tile, pitches, down ? least(tile.rows - row, rows_a_series) : along, size,
+                   {{(starts[Ks] + first * steps[Ks])...}, scalars.data()},
+                   done < 0 && !down ? end.data() : out + first * bytes_of<T>);
+        done += along * size;
       }
-      if (whole != tile.length)
+      if (whole != tile.length && !down)
         std::memcpy(out + (tile.length - lanes) * bytes_of<T>, end.data(), end.size());
     }
   }
