@@ -99,6 +99,27 @@ BOOST_AUTO_TEST_CASE(the_axes_of_a_strided_window_take_turns) {
   BOOST_TEST(plans(window_sums(random.reals(Shape<2>{64, 64}), 3, 3, 2), "down and then along"));
 }
 
+BOOST_AUTO_TEST_CASE(the_axes_of_a_window_on_products_take_turns) {
+  Random random(14);
+  const auto sums_of_products = [](const Matrix& a, const Matrix& b, Index down) -> Matrix {
+    return pl::windows(a * b, {.kernel = {down, 3}}).sum({-2, -1});
+  };
+  on_every_target([&] {
+    for (int round = 0; round != 40; ++round) {
+      const Shape<2> sizes{random.between(3, 40), random.between(3, round % 2 == 0 ? 3000 : 90)};
+      const Index down = random.between(2, 3);
+      const Matrix a = random.integers(sizes);
+      const Matrix b = window_sums(random.integers(Shape<2>{sizes[0] + 1, sizes[1]}), 2, 1, 1);
+      for (const auto& [left, right] : {std::pair(a, a), std::pair(a, b), std::pair(b, b)}) {
+        check_layouts(random, sums_of_products(left, right, down),
+                      window_sums(Tensor(left * right), down, 3, 1));
+      }
+    }
+  });
+  const Matrix x = random.reals(Shape<2>{64, 64});
+  BOOST_TEST(plans(sums_of_products(x, x, 3), "down and then along"));
+}
+
 BOOST_AUTO_TEST_CASE(the_axes_of_a_window_on_a_large_volume_take_turns) {
   const Tensor x = Random(13).integers(Shape<3>{90, 101, 123});
   const auto sums_along = [](const pl::Lazy<float, 3>& volume, int axis) {

@@ -117,11 +117,6 @@ bool maps(Nest& nest, Operation& operation, SweepPlan& plan) {
   return operation.work == Work::map && uses_rows<RowUse::direct>(nest, operation, plan);
 }
 
-bool has_one_factor(const Nest& nest) {
-  const auto moves_both = [](const Loop& loop) { return loop.stride[1] == loop.stride[2]; };
-  return nest.data[1] == nest.data[2] && std::ranges::all_of(nest.active(), moves_both);
-}
-
 bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
   const bool is_plain = operation.is_plain_fold();
   if (operation.accumulate || !(is_plain || operation.work == Work::contraction)) return false;

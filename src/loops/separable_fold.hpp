@@ -1,8 +1,8 @@
 #pragma once
 
-// A plain fold over a window on several axes. The taps that lie in other rows are folded into a
-// small buffer, and then those along the row. The two loops take turns every few rows, so the
-// arithmetic of both overlaps the wait for memory.
+// A fold of values or products over a window on several axes. The taps that lie in other rows are
+// folded into a small buffer, and then those along the row. The two loops take turns every few
+// rows, so the arithmetic of both overlaps the wait for memory.
 
 #include "loops/sweep_plan.hpp"
 

@@ -16,6 +16,12 @@
 
 namespace pleat::detail {
 
+bool has_one_factor(const Nest& nest) {
+  const std::size_t last = nest.arrays - 1;
+  const auto moves_both = [last](const Loop& loop) { return loop.stride[1] == loop.stride[last]; };
+  return nest.data[1] == nest.data[last] && std::ranges::all_of(nest.active(), moves_both);
+}
+
 TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t level) {
   static constexpr std::array floats{baseline::find_unrolled<float>, avx2::find_unrolled<float>,
                                      avx512::find_unrolled<float>};

@@ -3,6 +3,7 @@
 // Faster loops for the commonest folds: of one array of reals or bytes, or of the products of two.
 // They take the same `Tile` as a kernel's own fold.
 
+#include "loops/nest.hpp"
 #include "loops/reducer.hpp"
 
 namespace pleat::detail {
@@ -26,6 +27,9 @@ enum class RowForm : std::uint8_t {
   /// The same dense factor twice.
   squared
 };
+
+/// Whether the nest has one operand, or the same one twice.
+bool has_one_factor(const Nest& nest);
 
 /// A loop that keeps all its taps in registers, or null if there is none for so many.
 TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t level);

@@ -76,7 +76,10 @@ class BodyStage final : public Stage {
     visit(body_, body_.with_taps(region));
   }
 
-  Index scratch_bytes(Index capacity) const override { return body_scratch_bytes(body_, capacity); }
+  Index scratch_bytes(Index capacity) const override {
+    return std::max(body_scratch_bytes(body_, capacity),
+                    window_ == nullptr ? 0 : body_scratch_bytes(window_->body, capacity));
+  }
 
  private:
   /// Its own, or one that also does the work of an input.

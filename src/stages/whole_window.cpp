@@ -7,12 +7,12 @@
 namespace pleat::detail {
 namespace {
 
-/// The stage that a plain fold reads, if that is a further fold of the same kind.
+/// The stage that a plain fold reads, if that is a short fold of the same kind.
 const Stage* fold_under(const Body& fold) {
-  const Stage* const read = fold.links[0].stage;
+  const Stage* const read = fold.operation.is_plain_fold() ? fold.links[0].stage : nullptr;
   if (read == nullptr || !read->is_nest) return nullptr;
   const Body& inner = *read->body;
-  const bool is_alike = inner.operation.is_plain_fold() &&
+  const bool is_alike = (inner.operation.is_plain_fold() || inner.contracts()) &&
                         inner.operation.reducer == fold.operation.reducer &&
                         inner.operation.finish == nullptr && inner.siblings.empty();
   const bool fits = inner.taps() <= most_unrolled_taps &&
@@ -20,42 +20,46 @@ const Stage* fold_under(const Body& fold) {
   return is_alike && fits ? read : nullptr;
 }
 
-/// Makes `outer` read what `inner` reads, with the taps of both.
+/// Makes `outer` fold what `inner` folds, with the taps of both.
 void take_in(Pipeline& pipeline, Body& outer, const Body& inner) {
   const std::span<const Form> positions = outer.links[0].forms;
   const std::size_t rank = outer.loops.rank;
-  Link link = inner.links[0];
-  link.forms = pipeline.keep(std::span<const Form>(link.forms));
-  for (Form& form : link.forms) {
-    const Form own = std::exchange(form, Form{form.origin});
-    for (std::size_t axis = 0; axis != inner.outputs; ++axis)
-      form.add(positions[axis], own.step[axis], rank);
-    std::copy(&own.step[inner.outputs], own.step.data() + inner.loops.rank, &form.step[rank]);
+  outer.links = inner.clone(pipeline).links;
+  for (const Link& link : outer.links) {
+    for (Form& form : link.forms) {
+      const Form own = std::exchange(form, Form{form.origin});
+      for (std::size_t axis = 0; axis != inner.outputs; ++axis)
+        form.add(positions[axis], own.step[axis], rank);
+      std::copy_n(own.step.data() + inner.outputs, inner.loops.rank - inner.outputs,
+                  form.step.data() + rank);
+    }
   }
   for (std::size_t tap = inner.outputs; tap != inner.loops.rank; ++tap)
     outer.loops.set(outer.loops.rank++, 0, inner.loops.extent[tap]);
-  outer.links = pipeline.keep(std::span<const Link>(&link, 1));
+  const Finish* const finish = outer.operation.finish;
+  outer.operation = inner.operation;
+  outer.operation.finish = finish;
 }
 
-/// The nest of all the loops, if the results and any stage lie in rows.
+/// The nest of all the loops, if the results and any stages lie in rows.
 Nest nest_in_rows(const Body& fold) {
   const auto strides_of = [&](Extents sizes) {
     return Placement::dense(0, Region::whole(sizes), fold.element_bytes).stride;
   };
-  const Link& values = fold.links[0];
-  Form address = values.stage == nullptr ? values.forms[0] : Form{};
-  if (values.stage != nullptr) {
-    const Axes strides = strides_of(values.stage->sizes);
-    for (std::size_t axis = 0; axis != values.forms.size(); ++axis)
-      address.add(values.forms[axis], strides[axis], fold.loops.rank);
+  Nest nest;
+  nest.arrays = fold.links.size() + 1;
+  nest.data = {};
+  nest.element_bytes.fill(fold.element_bytes);
+  for (std::size_t k = 1; k != nest.arrays; ++k) {
+    const Link& link = fold.links[k - 1];
+    Form address = link.stage == nullptr ? link.forms[0] : Form{};
+    for (std::size_t axis = 0; link.stage != nullptr && axis != link.forms.size(); ++axis)
+      address.add(link.forms[axis], strides_of(link.stage->sizes)[axis], fold.loops.rank);
+    for (std::size_t i = 0; i != fold.loops.rank; ++i) nest.loops[i].stride[k] = address.step[i];
   }
   const Axes results = strides_of(fold.output_sizes());
-  Nest nest;
-  nest.arrays = 2;
-  nest.data = {};
-  nest.element_bytes = {fold.element_bytes, fold.element_bytes};
   for (std::size_t i = 0; i != fold.loops.rank; ++i)
-    nest.add({fold.loops.extent[i], {i < fold.outputs ? results[i] : 0, address.step[i]}});
+    nest.keep(i, fold.loops.extent[i], i < fold.outputs ? results[i] : 0);
   nest.simplify();
   return nest;
 }
