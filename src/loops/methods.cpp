@@ -130,7 +130,7 @@ bool unrolls(Nest& nest, Operation& operation, SweepPlan& plan) {
     form = stepped ? RowForm::stepped_and_weighted : RowForm::weighted;
   } else if (!is_plain) {
     if (stepped || step[2] != step[0]) return false;
-    form = has_one_factor(nest) ? RowForm::squared : RowForm::paired;
+    form = reads_one_array(nest) ? RowForm::squared : RowForm::paired;
   }
   const TileLoop loop =
       unrolled_fold(operation.reducer->folding, form, count_taps(nest), plan.level);
@@ -248,7 +248,7 @@ constexpr std::array methods{
     Method{"down and then along, a few rows at a time", separates, fold_separably},
     Method{"taps are unrolled, and neighbours share their loads", shares_window, run_rows},
     Method{"taps are unrolled", unrolls, run_rows},
-    Method{"taps a vector apart share their loads", shares_loads, run_rows},
+    Method{"the taps of a run share their loads", shares_loads, run_rows},
     Method{"a table of taps", uses_rows<RowUse::direct>, run_rows},
     Method{"mapped, and then folded", uses_rows<RowUse::buffered>, run_rows},
     Method{"folded across lanes", uses_rows<RowUse::across_in_place>, run_rows},

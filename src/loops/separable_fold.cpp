@@ -35,7 +35,7 @@ struct WindowNest {
     return (results - 1) * (is_stepped() ? 2 : 1) + along.extent;
   }
 
-  /// Or more than a loop unrolls.
+  /// It stops counting above what a loop unrolls.
   Index count_down_taps() const {
     constexpr Index many = most_unrolled_taps + 1;
     Index taps = 1;
@@ -44,9 +44,9 @@ struct WindowNest {
   }
 
   TileLoop down_loop(Folding folding, std::size_t level) const {
-    const RowForm form = !has_factors()         ? RowForm::dense
-                         : has_one_factor(nest) ? RowForm::squared
-                                                : RowForm::paired;
+    const RowForm form = !has_factors()          ? RowForm::dense
+                         : reads_one_array(nest) ? RowForm::squared
+                                                 : RowForm::paired;
     return unrolled_fold(folding, form, count_down_taps(), level);
   }
 
@@ -152,7 +152,7 @@ class SeparableFold {
   Index piece_length() const {
     constexpr Index near_bytes = 20 << 10;
     const Index near_rows =
-        (window_.count_down_taps() + 1) * (has_one_factor(window_.nest) ? 1 : 2);
+        (window_.count_down_taps() + 1) * (reads_one_array(window_.nest) ? 1 : 2);
     const Index most = window_.has_factors() ? std::min(near_bytes / near_rows, longest_piece_bytes)
                                              : longest_piece_bytes;
     const Loop& row = window_.row;
@@ -189,6 +189,7 @@ class SeparableFold {
   /// The rows of values have no gaps between them.
   bool is_one_run_;
   Index rows_a_turn_;
+  /// A piece is rounded up by under two lines, and its last window reaches under two further.
   alignas(cache_line) std::array<std::byte, longest_piece_bytes + 4 * cache_line> buffer_;
 };
 

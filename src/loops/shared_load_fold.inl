@@ -51,7 +51,8 @@ struct SharedLoadFold {
         if constexpr (Periods == 2) {
           if (n != 0) add_period(n - 1, ConcatLowerUpper(D(), value, before));
         }
-        add_period(n, before = value);
+        add_period(n, value);
+        before = value;
       }
       if constexpr (last % Periods != 0) add_period(last, load_period(last));
       values += bytes_of<T>;
@@ -128,7 +129,8 @@ struct SharedLoadFold {
 template <class T>
 TileLoop find_shared_load(Index run) {
   constexpr Index lanes = lane_count<hn::ScalableTag<T>>;
-  // Nearly every load of a whole cache line crosses two, which costs more than a shuffle.
+  // Nearly every load of a whole cache line crosses two, which costs more than a shuffle. A
+  // shorter run has too few taps to share, and a longer one shares enough without.
   if constexpr (lanes * bytes_of<T> == cache_line) {
     if (4 * run > 3 * lanes && 2 * run <= 5 * lanes) return &SharedLoadFold<T, 2>::fold;
   }

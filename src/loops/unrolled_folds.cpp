@@ -16,7 +16,7 @@
 
 namespace pleat::detail {
 
-bool has_one_factor(const Nest& nest) {
+bool reads_one_array(const Nest& nest) {
   const std::size_t last = nest.arrays - 1;
   const auto moves_both = [last](const Loop& loop) { return loop.stride[1] == loop.stride[last]; };
   return nest.data[1] == nest.data[last] && std::ranges::all_of(nest.active(), moves_both);

@@ -29,7 +29,7 @@ enum class RowForm : std::uint8_t {
 };
 
 /// Whether the nest has one operand, or the same one twice.
-bool has_one_factor(const Nest& nest);
+bool reads_one_array(const Nest& nest);
 
 /// A loop that keeps all its taps in registers, or null if there is none for so many.
 TileLoop unrolled_fold(Folding folding, RowForm form, Index taps, std::size_t level);
@@ -53,8 +53,9 @@ TileLoop window_fold(Folding folding, WindowForm form, Index taps, std::size_t l
 /// A row of `shared_load_fold` holds at least this many vectors.
 inline constexpr Index shared_load_vectors = 6;
 
-/// For a weighted fold whose taps are runs of so many neighbouring elements. Taps that lie a whole
-/// vector apart share their loads. Null for a run that is too short, or a target without vectors.
+/// For a weighted fold whose taps are runs of so many neighbouring elements. Taps that lie a vector
+/// apart, or half of one, share their loads. Null for a run that is too short, or a target without
+/// vectors.
 TileLoop shared_load_fold(ElementType type, Index run, std::size_t level);
 
 }  // namespace pleat::detail

@@ -77,6 +77,8 @@ const WholeWindow* WholeWindow::of(Pipeline& pipeline, const Body& fold) {
   for (; count != most_parts && (parts[count] = fold_under(body)) != nullptr; ++count)
     take_in(pipeline, body, *parts[count]->body);
   body.analyse(pipeline);
+  // Its tiles take the room that is planned for those of the innermost fold.
+  if (body.feeds.size() != parts[count - 1]->body->feeds.size()) return nullptr;
   SweepPlan plan;
   plan.level = current_level();
   if (!plan_separable_fold(nest_in_rows(body), body.operation, plan)) return nullptr;
