@@ -120,6 +120,16 @@ BOOST_AUTO_TEST_CASE(the_axes_of_a_window_on_products_take_turns) {
   BOOST_TEST(plans(sums_of_products(x, x, 3), "down and then along"));
 }
 
+BOOST_AUTO_TEST_CASE(factors_that_share_a_tile_keep_to_it_under_a_narrow_reader) {
+  const Tensor x = Random(15).integers(Shape<3>{161, 12, 100});
+  const auto sums = [](const pl::Lazy<float, 3>& values) {
+    const auto a = values.slice(0, 0, 161, 16);
+    const auto down = (a.narrow(1, 0, 9) * a.narrow(1, 3, 9)).unfold(1, 3, 1).sum(-1);
+    return Tensor(down.narrow(1, 0, 2).unfold(2, 3, 1).sum(-1));
+  };
+  BOOST_TEST(std::ranges::equal(sums(relu(x)), sums(Tensor(relu(x)))));
+}
+
 BOOST_AUTO_TEST_CASE(the_axes_of_a_window_on_a_large_volume_take_turns) {
   const Tensor x = Random(13).integers(Shape<3>{90, 101, 123});
   const auto sums_along = [](const pl::Lazy<float, 3>& volume, int axis) {

@@ -25,9 +25,9 @@ void ask_for_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::siz
 #endif
 }
 
-/// Arrays of round sizes that follow one another on the heap would lie just over a multiple of 1
-/// MiB apart. Intel's cores then take each load for a read of the last store, and run at half
-/// speed.
+/// Arrays of round sizes that follow one another on the heap would lie just over a multiple of
+/// 1 MiB apart. Within about 512 bytes of that, Intel's cores take each load for a read of the last
+/// store, and run at half speed.
 constexpr std::size_t stagger_after(std::size_t bytes) { return bytes >= (64U << 10U) ? 832 : 0; }
 
 /// glibc does not give an aligned request the block that an equal one has freed. With aligned

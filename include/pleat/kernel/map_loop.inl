@@ -107,7 +107,7 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
     std::array<Index, count> in;
   };
 
-  static HWY_INLINE void map_series(const Tile& tile, const Pitches& pitches, Index chunks,
+  static HWY_INLINE void map_series(const Tile& tile, const Pitches& pitches, Index left,
                                     Index size, Cursor<count> at, std::byte* to) {
     for (;;) {
       if (tile.prefetch) {
@@ -121,13 +121,13 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
       do {
         put(evaluate(D(), Term{}, at, column), to + column * bytes_of<T>, tile.stream);
       } while ((column += lanes) != size);
-      if (--chunks == 0) return;
+      if (--left == 0) return;
       ((at.rows[Ks] += pitches.in[Ks]), ...);
       to += pitches.out;
     }
   }
 
-  /// Whether short rows can make one series. Their ends would then be stored first.
+  /// Whether short rows can make one series. Their ends are then stored first, so not in place.
   static HWY_INLINE bool runs_down(const Slot& slot, const Tile& tile) {
     return slot.spread == Spread::uniform ? slot.row_stride == 0
                                           : slot.data != tile.out || tile.length % lanes == 0;
@@ -148,14 +148,15 @@ struct MapLoop<Term, std::index_sequence<Ks...>> {
     const Pitches pitches{down ? tile.out_row_stride : chunk * bytes_of<T>,
                           {(down && steps[Ks] != 0 ? in[Ks].row_stride : chunk * steps[Ks])...}};
     // The ends of rows make a series of their own, so those rows must still be in the cache.
-    const Index rows_a_series = !down ? 1 : whole == tile.length ? tile.rows : 16;
+    constexpr Index near_rows = 16;
+    const Index rows_a_series = !down ? 1 : whole == tile.length ? tile.rows : near_rows;
     const Index chunks_a_row = chunk == whole ? 1 : whole / (chunk_vectors * lanes);
     std::array<std::byte, lanes * sizeof(T)> end;
     for (Index row = 0; row < tile.rows; row += rows_a_series) {
       [[maybe_unused]] const std::array<const std::byte*, count> starts{
           start_row<Ks>(in[Ks], row, chunks.data(), chunk / lanes)...};
       std::byte* const out = tile.out + row * tile.out_row_stride;
-      // An overlapping end is computed first and stored last, so `a += a` stays right.
+      // Unless `down`, an overlapping end is computed first and stored last, for `a += a`.
       for (Index done = whole == tile.length ? 0 : -lanes; done != whole;) {
         const Index first = done < 0 ? tile.length - lanes : done;
         const Index size = done < 0 ? lanes : least(whole - done, chunk);
