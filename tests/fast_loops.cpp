@@ -158,6 +158,20 @@ BOOST_AUTO_TEST_CASE(folds_of_any_mix_of_rows_and_repeated_values) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(a_table_of_taps_holds_runs_of_any_length) {
+  on_every_target([] {
+    Random random(16);
+    for (int round = 0; round != 40; ++round) {
+      const Shape<2> window{random.between(1, 14), random.between(1, 14)};
+      const Tensor x = random.integers(Shape<2>{window[0] + 1, random.between(30, 420)});
+      const Tensor patch = random.integers(window);
+      const auto term = square(x.unfold(0, window[0], 1).unfold(1, window[1], 1) - patch.flip(1));
+      const Tensor stored = term;
+      BOOST_TEST(agree(term.sum({2, 3}), stored.sum({2, 3})));
+    }
+  });
+}
+
 BOOST_AUTO_TEST_CASE(pads_and_rolls_of_long_rows_are_read_in_place) {
   Random random(5);
   for (int round = 0; round != 60; ++round) {

@@ -166,11 +166,12 @@ class Sweeper {
   Index term_pitch() const { return std::max(row_length(), plan_.lanes) * nest_.element_bytes[0]; }
 
   /// Loops over all that the kernel's rows and table of taps leave out.
-  void run_planes(std::size_t i, Nest::Addresses at, bool accumulate) {
+  void run_planes(std::size_t i, const Nest::Addresses& first, bool accumulate) {
     const std::size_t end = plan_.use == RowUse::direct ? plan_.first_tap : plan_.first_of_row;
-    if (i == end) return run_plane(nullptr, at, accumulate);
+    if (i == end) return run_plane(nullptr, first, accumulate);
     if (i + 1 == end && (plan_.use != RowUse::buffered || is_tap(tile_[i])))
-      return run_plane(&tile_[i], at, accumulate);
+      return run_plane(&tile_[i], first, accumulate);
+    Nest::Addresses at = first;
     for (Index left = tile_[i].extent; left != 0; --left) {
       run_planes(i + 1, at, accumulate);
       for (std::size_t k = 0; k != nest_.arrays; ++k) at[k] = advance(at[k], 1, tile_[i].stride[k]);
@@ -227,19 +228,21 @@ class Sweeper {
       cold &= ~(1U << k);
       prefetch = prefetch || slots_[slot].ahead != 0;
     }
-    const Tile tile{.scalars = operation_.scalars,
-                    .slots = slots_.data(),
-                    .skipped = skipped_,
-                    .out = pointer_to(at[0]),
-                    .out_row_stride = rows == nullptr ? 0 : rows->stride[0],
-                    .rows = rows == nullptr ? 1 : rows->extent,
-                    .length = std::max(row_length(), plan_.lanes),
-                    .accumulate = accumulate,
-                    .prefetch = prefetch,
-                    .out_ahead = out_ahead,
-                    .taps = taps_,
-                    .tap_offsets = tap_offsets_.data(),
-                    .finish = plan_.finishes ? operation_.finish : nullptr};
+    Tile tile{.scalars = operation_.scalars,
+              .slots = slots_.data(),
+              .skipped = skipped_,
+              .out = pointer_to(at[0]),
+              .out_row_stride = rows == nullptr ? 0 : rows->stride[0],
+              .rows = rows == nullptr ? 1 : rows->extent,
+              .length = std::max(row_length(), plan_.lanes),
+              .accumulate = accumulate,
+              .prefetch = prefetch,
+              .out_ahead = out_ahead,
+              .taps = taps_,
+              .tap_offsets = tap_offsets_.data(),
+              .taps_a_run =
+                  plan_.first_tap == plan_.first_of_row ? 1 : tile_[plan_.first_of_row - 1].extent,
+              .finish = plan_.finishes ? operation_.finish : nullptr};
     switch (plan_.use) {
       case RowUse::direct:
         break;
@@ -279,7 +282,8 @@ class Sweeper {
   }
 
   /// Folds the whole blocks of each row into one, maps the rest beside that, and folds across both.
-  void fold_blocks(const Tile& tile, std::span<const Index> steps) const {
+  /// It changes the tile and the slots in place, as a copy of what was just written stalls.
+  void fold_blocks(Tile& tile, std::span<const Index> steps) {
     constexpr Index rows_at_once = 8;
     constexpr Index pitch = (2 * total_vectors(max_index, 1) + 1) * cache_line * 2;
     alignas(cache_line) std::array<std::byte, rows_at_once * pitch> totals;
@@ -287,33 +291,35 @@ class Sweeper {
     const Index rest = tile.length % block;
     const Index blocks = tile.length / block - (rest != 0 && rest < plan_.lanes ? 1 : 0);
     const Index folded = blocks == 0 ? 0 : block;
-    std::array<Slot, max_operands> slots;
-    for (Index row = 0; row < tile.rows; row += rows_at_once) {
-      Tile part = tile;
-      part.rows = std::min(rows_at_once, tile.rows - row);
+    const Index left = tile.length - blocks * block;
+    RowFold across{.in = totals.data(),
+                   .row_stride = pitch,
+                   .rows = 0,
+                   .length = folded + left,
+                   .out = tile.out,
+                   .out_stride = tile.out_row_stride,
+                   .accumulate = tile.accumulate};
+    std::array<const std::byte*, max_operands> starts;
+    for (std::size_t k = 0; k != slot_count_; ++k) starts[k] = slots_[k].data;
+    tile.out_row_stride = pitch;
+    for (Index row = 0, rows = tile.rows; row < rows; row += rows_at_once) {
+      tile.rows = across.rows = std::min(rows_at_once, rows - row);
       const auto run = [&](TileLoop loop, Index first, Index length, Index column) {
-        for (std::size_t k = 0; k != slot_count_; ++k) {
-          slots[k] = slots_[k];
-          slots[k].data += row * slots[k].row_stride + first * steps[k + 1];
-        }
-        part.slots = slots.data();
-        part.out = totals.data() + column * nest_.element_bytes[0];
-        part.out_row_stride = pitch;
-        part.length = length;
-        loop(part);
+        for (std::size_t k = 0; k != slot_count_; ++k)
+          slots_[k].data = starts[k] + row * slots_[k].row_stride + first * steps[k + 1];
+        tile.out = totals.data() + column * nest_.element_bytes[0];
+        tile.length = length;
+        loop(tile);
       };
-      for (Index done = 0; done != blocks; done += part.taps) {
-        part.taps = std::min(taps_, blocks - done);
-        part.accumulate = done != 0;
+      for (Index done = 0; done != blocks; done += tile.taps) {
+        tile.taps = tile.taps_a_run = std::min(taps_, blocks - done);
+        tile.accumulate = done != 0;
         run(code_.fold, done * block, block, 0);
       }
-      const Index left = tile.length - blocks * block;
       if (left != 0) run(code_.map, blocks * block, left, folded);
-      part.out = tile.out + row * tile.out_row_stride;
-      part.out_row_stride = tile.out_row_stride;
-      part.length = folded + left;
-      part.accumulate = tile.accumulate || (row != 0 && tile.out_row_stride == 0);
-      fold_across(part, totals.data(), pitch);
+      operation_.reducer->fold_rows[plan_.level](across);
+      across.out += across.rows * across.out_stride;
+      across.accumulate = across.accumulate || across.out_stride == 0;
     }
   }
 

@@ -69,18 +69,43 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
   static constexpr std::size_t count = sizeof...(Ks);
   static constexpr Index lanes = lane_count<D>;
   using Rows = std::array<const std::byte*, count>;
+  using Steps = std::array<Index, count>;
 
   /// Stands for a mix of dense and uniform operands that only the run time knows. It has the bits
   /// of "all uniform", which needs no loop of its own.
   static constexpr std::size_t any_mix = (std::size_t{1} << count) - 1;
   static constexpr Index long_block = 8;
 
-  /// Folds every tap into `Vectors` vectors, none of which starts after column `last`. `Uniform`
-  /// has a bit for each uniform operand. Unrolled loops compile faster than packs.
+  /// `Uniform` has a bit for each uniform operand. Unrolled loops compile faster than packs.
+  template <std::size_t Uniform, Index Vectors>
+  static HWY_INLINE void fold_tap(const Tile& tile, const std::byte* scalars, const Rows& rows,
+                                  [[maybe_unused]] const bool* dense,
+                                  [[maybe_unused]] const Index* columns, Register<T, D>* totals) {
+    if (HWY_UNLIKELY(tile.prefetch)) {
+      (prefetch_lines<(Uniform != any_mix && ((Uniform >> Ks) & 1U) != 0
+                           ? 0
+                           : Vectors * lanes * sizeof(SlotType<Ks, Term>))>(rows[Ks],
+                                                                            tile.slots[Ks].ahead),
+       ...);
+    }
+    if constexpr (Uniform != any_mix) {
+      const Cursor<count, Uniform> at{rows, scalars};
+#pragma GCC unroll 8
+      for (Index u = 0; u != Vectors; ++u)
+        totals[u] = fold_in(Fn{}, D(), totals[u], Term{}, at, u * lanes);
+    } else {
+      const LoadedCursor<Loaded<Ks, SlotType<Ks, Term>, D, Vectors>...> at{
+          {rows[Ks], dense[Ks], columns}..., scalars};
+#pragma GCC unroll 4
+      for (Index u = 0; u != Vectors; ++u) totals[u] = fold_in(Fn{}, D(), totals[u], Term{}, at, u);
+    }
+  }
+
+  /// Folds every tap into `Vectors` vectors, none of which starts after column `last`.
   template <std::size_t Uniform, Index Vectors>
   static HWY_INLINE void fold_block(const Tile& tile, const std::byte* scalars, const Rows& starts,
-                                    std::byte* out, Index last) {
-    [[maybe_unused]] const bool dense[]{tile.slots[Ks].spread == Spread::dense...};
+                                    const Steps& spacing, std::byte* out, Index last) {
+    const bool dense[]{tile.slots[Ks].spread == Spread::dense...};
     Index columns[Vectors];
     Register<T, D> totals[Vectors]{};
 #pragma GCC unroll 8
@@ -91,27 +116,14 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
     const Index* offsets = tile.tap_offsets;
     const Index* const end = offsets + tile.taps * Index{count};
     do {
-      const Rows rows{(starts[Ks] + offsets[Ks])...};
-      if (HWY_UNLIKELY(tile.prefetch)) {
-        (prefetch_lines<(Uniform != any_mix && ((Uniform >> Ks) & 1U) != 0
-                             ? 0
-                             : Vectors * lanes * sizeof(SlotType<Ks, Term>))>(rows[Ks],
-                                                                              tile.slots[Ks].ahead),
-         ...);
+      // Only a run's first offsets are read, as the vectors need all the loads a cycle allows.
+      Rows rows{(starts[Ks] + offsets[Ks])...};
+      for (Index left = tile.taps_a_run;;) {
+        fold_tap<Uniform, Vectors>(tile, scalars, rows, dense, columns, totals);
+        if (--left == 0) break;
+        ((rows[Ks] += spacing[Ks]), ...);
       }
-      if constexpr (Uniform != any_mix) {
-        const Cursor<count, Uniform> at{rows, scalars};
-#pragma GCC unroll 8
-        for (Index u = 0; u != Vectors; ++u)
-          totals[u] = fold_in(Fn{}, D(), totals[u], Term{}, at, u * lanes);
-      } else {
-        const LoadedCursor<Loaded<Ks, SlotType<Ks, Term>, D, Vectors>...> at{
-            {rows[Ks], dense[Ks], columns}..., scalars};
-#pragma GCC unroll 4
-        for (Index u = 0; u != Vectors; ++u)
-          totals[u] = fold_in(Fn{}, D(), totals[u], Term{}, at, u);
-      }
-    } while ((offsets += count) != end);
+    } while ((offsets += tile.taps_a_run * Index{count}) != end);
     if (tile.accumulate) {
 #pragma GCC unroll 8
       for (Index u = 0; u != Vectors; ++u) {
@@ -123,18 +135,23 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
     for (Index u = 0; u != Vectors; ++u) store<T>(D(), totals[u], out + columns[u] * bytes_of<T>);
   }
 
-  /// Folds a long block, if the mix `uniform` has a loop of its own. Of many operands, that is only
-  /// the mix in which the first alone is dense.
+  /// Folds so many long blocks, if the mix `uniform` has a loop of its own. Of many operands, that
+  /// is only the mix in which the first alone is dense.
   template <std::size_t Uniform = any_mix - 1>
-  static HWY_INLINE bool fold_long_block(std::size_t uniform, const Tile& tile,
-                                         const std::byte* scalars, const Rows& starts,
-                                         std::byte* out) {
+  static HWY_INLINE bool fold_long_blocks(std::size_t uniform, Index blocks, const Tile& tile,
+                                          const std::byte* scalars, Rows starts,
+                                          const Steps& spacing, std::byte* out) {
     if (uniform == Uniform) {
-      fold_block<Uniform, long_block>(tile, scalars, starts, out, (long_block - 1) * lanes);
-      return true;
+      constexpr Index size = long_block * lanes;
+      for (;; out += size * bytes_of<T>) {
+        fold_block<Uniform, long_block>(tile, scalars, starts, spacing, out, size - lanes);
+        if (--blocks == 0) return true;
+        ((starts[Ks] += ((Uniform >> Ks) & 1U) != 0 ? 0 : size * bytes_of<SlotType<Ks, Term>>),
+         ...);
+      }
     }
     if constexpr (Uniform != 0 && count <= 3) {
-      return fold_long_block<Uniform - 1>(uniform, tile, scalars, starts, out);
+      return fold_long_blocks<Uniform - 1>(uniform, blocks, tile, scalars, starts, spacing, out);
     } else {
       return false;
     }
@@ -144,24 +161,28 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
     const Tile tile = shared_tile;
     const auto scalars = scalars_of<Term::scalar_end>(tile);
     const Slot* const in = tile.slots;
-    const std::array<Index, count> steps{
-        (in[Ks].spread == Spread::dense ? bytes_of<SlotType<Ks, Term>> : 0)...};
+    const Steps spacing{
+        (tile.taps_a_run == 1 ? 0 : tile.tap_offsets[count + Ks] - tile.tap_offsets[Ks])...};
+    const Steps steps{(in[Ks].spread == Spread::dense ? bytes_of<SlotType<Ks, Term>> : 0)...};
     [[maybe_unused]] const std::size_t uniform = ((std::size_t{steps[Ks] == 0} << Ks) | ...);
+    // No block leaves less than a vector, so no two overlap.
+    [[maybe_unused]] const Index long_blocks =
+        (tile.length - (tile.length % lanes == 0 ? 0 : lanes)) / (long_block * lanes);
     for (Index row = 0; row != tile.rows; ++row) {
       for (Index first = 0; first != tile.length;) {
         const Rows starts{(in[Ks].data + row * in[Ks].row_stride + first * steps[Ks])...};
         std::byte* const out = tile.out + row * tile.out_row_stride + first * bytes_of<T>;
-        // No block leaves less than a vector, so no two overlap.
-        const Index left = tile.length - first;
         if constexpr (lanes == 1) {
-          fold_block<any_mix, 1>(tile, scalars.data(), starts, out, 0);
+          fold_block<any_mix, 1>(tile, scalars.data(), starts, spacing, out, 0);
           ++first;
-        } else if ((left == long_block * lanes || left >= (long_block + 1) * lanes) &&
-                   fold_long_block(uniform, tile, scalars.data(), starts, out)) {
-          first += long_block * lanes;
+        } else if (first == 0 && long_blocks != 0 &&
+                   fold_long_blocks(uniform, long_blocks, tile, scalars.data(), starts, spacing,
+                                    out)) {
+          first = long_blocks * long_block * lanes;
         } else {
+          const Index left = tile.length - first;
           const Index last = left <= 4 * lanes ? left - lanes : (left < 5 * lanes ? 2 : 3) * lanes;
-          fold_block<any_mix, 4>(tile, scalars.data(), starts, out, last);
+          fold_block<any_mix, 4>(tile, scalars.data(), starts, spacing, out, last);
           first += last + lanes;
         }
       }

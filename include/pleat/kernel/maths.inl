@@ -68,10 +68,11 @@ HWY_INLINE Vec<D> compute(fn::Rsqrt, D d, Vec<D> x) {
   const auto one = number(d, 1);
   if constexpr (is_single<D> && HWY_ARCH_X86 && HWY_NATIVE_FMA) {
     const auto y = estimate_rsqrt(d, x);
-    const auto error = hn::NegMulAdd(rounded(hn::Mul(x, y)), y, one);
+    const auto root = rounded(hn::Mul(x, y));
+    const auto error = hn::NegMulAdd(root, y, one);
     const auto result = hn::MulAdd(rounded(hn::Mul(y, error)), polynomial(d, error, 0.375, 0.5), y);
-    // The error is finite only if `x` is positive and normal.
-    const auto usual = hn::Lt(hn::Abs(error), one);
+    // The root is infinite or NaN unless `x` is positive and normal.
+    const auto usual = hn::Lt(root, number(d, 0x1p65));
     if (HWY_LIKELY(hn::AllTrue(d, usual))) return result;
     return hn::IfThenElse(usual, result, hn::Div(one, hn::Sqrt(x)));
   } else {
