@@ -78,6 +78,18 @@ BOOST_AUTO_TEST_CASE(a_fold_takes_the_arithmetic_after_it) {
   BOOST_TEST(plans(finishes[6](sums), "then out = exp(out)  // in place"));
 }
 
+BOOST_AUTO_TEST_CASE(a_deep_product_keeps_a_tile_of_its_own) {
+  Random random(17);
+  for (const Index depth : {512, 513}) {
+    const Tensor a = random.integers(Shape<2>{40, depth});
+    const Tensor b = random.integers(Shape<2>{depth, 14});
+    const Matrix product = matmul(a, b);
+    const Matrix rectified = relu(matmul(a, b));
+    BOOST_TEST(plans(rectified, "in place") == (depth == 512));
+    check_layouts(random, rectified, relu(Tensor(product)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_axes_of_a_strided_window_take_turns) {
   Random random(12);
   const auto larger = [](float a, float b) { return std::max(a, b); };

@@ -1,5 +1,7 @@
 #include "run/body.hpp"
 
+#include "loops/product_plan.hpp"
+
 namespace pleat::detail {
 namespace {
 
@@ -75,7 +77,10 @@ std::optional<std::size_t> find_in_place_feed(const Body& body) {
   std::optional<std::size_t> last;
   if (body.operation.work != Work::map) return last;
   for (const Link& link : body.links) {
-    if (link.stage != nullptr && link.stage->costly && link.element_bytes == body.element_bytes &&
+    if (link.stage == nullptr ||
+        (link.stage->body != nullptr && link.stage->body->is_deep_product()))
+      continue;
+    if (link.stage->costly && link.element_bytes == body.element_bytes &&
         body.feeds[link.feed].slack == Axes{} && renames_axes(link, body.loops.extents()))
       last = std::max(last.value_or(0), link.feed);
   }
@@ -219,6 +224,8 @@ std::optional<std::size_t> Feed::loop_along(std::size_t axis) const {
 bool Feed::is_read_again(const Region& loops) const {
   return slack != Axes{} || loops.volume() > volume(loops.extent, loops.rank);
 }
+
+bool Body::is_deep_product() const { return contracts() && taps() > max_tile_depth; }
 
 void Body::analyse(Pipeline& pipeline) {
   group_links(pipeline, *this);

@@ -99,6 +99,8 @@ struct Body {
 
   Extents output_sizes() const { return loops.extents().first(outputs); }
   bool contracts() const { return operation.work == Work::contraction; }
+  /// Such a product adds to each result several times, so it wants a dense tile of its own.
+  bool is_deep_product() const;
   /// What a fold holds for each result until it has seen every tap.
   Index carried_bytes() const {
     return operation.work == Work::summary ? state_bytes_of_summary : element_bytes;

@@ -21,7 +21,7 @@ bool takes_finish(const Stage& stage) {
   if (!stage.is_nest || stage.must_store != nullptr) return false;
   const Body& fold = *stage.body;
   return (fold.operation.work == Work::fold || fold.contracts()) &&
-         fold.operation.finish == nullptr && !is_long_fold(fold);
+         fold.operation.finish == nullptr && !is_long_fold(fold) && !fold.is_deep_product();
 }
 
 /// Makes the moves of `source` on another stage.
