@@ -95,6 +95,9 @@ HWY_NOINLINE void fold_unrolled(const Tile& shared_tile) {
     for (; column + (block - 1) * lanes <= last; column += block * lanes) {
       if (tile.prefetch) Tap::template prefetch<block>(tile, first, values, out, column);
       V totals[block]{};
+      // Braces do not zero a NEON vector.
+#pragma GCC unroll 4
+      for (V& total : totals) total = hn::Zero(d);
 #pragma GCC unroll 36
       for (Index n = 0; n != Taps * block; ++n) {
         const Index k = n / block;
