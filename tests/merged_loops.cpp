@@ -86,6 +86,8 @@ BOOST_AUTO_TEST_CASE(a_deep_product_keeps_a_tile_of_its_own) {
     const Matrix product = matmul(a, b);
     const Matrix rectified = relu(matmul(a, b));
     BOOST_TEST(plans(rectified, "in place") == (depth == 512));
+    BOOST_TEST(plans(product + b.narrow(0, 0, 1), "in place") == (depth == 512));
+    BOOST_TEST(plans((a * a).mean(1, pl::keepdim), "then out"));
     check_layouts(random, rectified, relu(Tensor(product)));
   }
 }

@@ -155,10 +155,13 @@ class Sweeper {
           *next++ = taps_ * block * step_of(array_of(k));
       }
     } else if (plan_.use == RowUse::buffered) {
-      const Index rows =
-          plan_.first_tap == plan_.first_of_row ? 1 : tile_[plan_.first_of_row - 1].extent;
-      for (; taps_ != rows; ++taps_) tap_offsets_.data()[taps_] = taps_ * term_pitch();
+      for (; taps_ != innermost_taps(); ++taps_) tap_offsets_.data()[taps_] = taps_ * term_pitch();
     }
+  }
+
+  /// The extent of the last loop of taps outside the row.
+  Index innermost_taps() const {
+    return plan_.first_tap == plan_.first_of_row ? 1 : tile_[plan_.first_of_row - 1].extent;
   }
 
   Index step_of(std::size_t array) const { return tile_[nest_.depth - 1].stride[array]; }
@@ -240,8 +243,7 @@ class Sweeper {
               .out_ahead = out_ahead,
               .taps = taps_,
               .tap_offsets = tap_offsets_.data(),
-              .taps_a_run =
-                  plan_.first_tap == plan_.first_of_row ? 1 : tile_[plan_.first_of_row - 1].extent,
+              .taps_a_run = innermost_taps(),
               .finish = plan_.finishes ? operation_.finish : nullptr};
     switch (plan_.use) {
       case RowUse::direct:
@@ -282,11 +284,13 @@ class Sweeper {
   }
 
   /// Folds the whole blocks of each row into one, maps the rest beside that, and folds across both.
-  /// It changes the tile and the slots in place, as a copy of what was just written stalls.
+  /// It overwrites `tile` and its `slots_`, as copying them would wait for the stores that set
+  /// them.
   void fold_blocks(Tile& tile, std::span<const Index> steps) {
     constexpr Index rows_at_once = 8;
     constexpr Index pitch = (2 * total_vectors(max_index, 1) + 1) * cache_line * 2;
     alignas(cache_line) std::array<std::byte, rows_at_once * pitch> totals;
+    const Index all_rows = tile.rows;
     const Index block = block_of_totals();
     const Index rest = tile.length % block;
     const Index blocks = tile.length / block - (rest != 0 && rest < plan_.lanes ? 1 : 0);
@@ -302,8 +306,8 @@ class Sweeper {
     std::array<const std::byte*, max_operands> starts;
     for (std::size_t k = 0; k != slot_count_; ++k) starts[k] = slots_[k].data;
     tile.out_row_stride = pitch;
-    for (Index row = 0, rows = tile.rows; row < rows; row += rows_at_once) {
-      tile.rows = across.rows = std::min(rows_at_once, rows - row);
+    for (Index row = 0; row < all_rows; row += rows_at_once) {
+      tile.rows = across.rows = std::min(rows_at_once, all_rows - row);
       const auto run = [&](TileLoop loop, Index first, Index length, Index column) {
         for (std::size_t k = 0; k != slot_count_; ++k)
           slots_[k].data = starts[k] + row * slots_[k].row_stride + first * steps[k + 1];

@@ -73,15 +73,17 @@ bool renames_axes(const Link& link, Extents extents) {
   return true;
 }
 
+bool gains_in_place(const Stage& stage) {
+  return stage.costly && (stage.body == nullptr || !stage.body->is_deep_product());
+}
+
 std::optional<std::size_t> find_in_place_feed(const Body& body) {
   std::optional<std::size_t> last;
   if (body.operation.work != Work::map) return last;
   for (const Link& link : body.links) {
-    if (link.stage == nullptr ||
-        (link.stage->body != nullptr && link.stage->body->is_deep_product()))
-      continue;
-    if (link.stage->costly && link.element_bytes == body.element_bytes &&
-        body.feeds[link.feed].slack == Axes{} && renames_axes(link, body.loops.extents()))
+    if (link.stage != nullptr && gains_in_place(*link.stage) &&
+        link.element_bytes == body.element_bytes && body.feeds[link.feed].slack == Axes{} &&
+        renames_axes(link, body.loops.extents()))
       last = std::max(last.value_or(0), link.feed);
   }
   return last;
@@ -225,7 +227,16 @@ bool Feed::is_read_again(const Region& loops) const {
   return slack != Axes{} || loops.volume() > volume(loops.extent, loops.rank);
 }
 
-bool Body::is_deep_product() const { return contracts() && taps() > max_tile_depth; }
+bool Body::is_deep_product() const {
+  const auto serves_several_results = [this](const Link& factor) {
+    for (std::size_t i = 0; i != outputs; ++i) {
+      if (loops.extent[i] != 1 && !factor.moves_with(i)) return true;
+    }
+    return false;
+  };
+  return contracts() && taps() > max_tile_depth &&
+         std::ranges::all_of(links, serves_several_results);
+}
 
 void Body::analyse(Pipeline& pipeline) {
   group_links(pipeline, *this);

@@ -99,7 +99,8 @@ struct Body {
 
   Extents output_sizes() const { return loops.extents().first(outputs); }
   bool contracts() const { return operation.work == Work::contraction; }
-  /// Such a product adds to each result several times, so it wants a dense tile of its own.
+  /// A matrix product of more taps than a register tile takes at once. It adds to each result
+  /// several times, which is fastest in a dense tile.
   bool is_deep_product() const;
   /// What a fold holds for each result until it has seen every tap.
   Index carried_bytes() const {

@@ -57,7 +57,7 @@ struct Tile {
   Index taps = 0;
   /// For each tap, one offset for each operand.
   const Index* tap_offsets = nullptr;
-  /// The taps come in runs of this many, all with one spacing.
+  /// For `Loops::fold`: it divides `taps` into runs, each spaced as the first two taps are.
   Index taps_a_run = 1;
   /// For the unrolled sums: arithmetic on their results.
   const Finish* finish = nullptr;

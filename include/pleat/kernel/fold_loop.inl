@@ -76,7 +76,8 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
   static constexpr std::size_t any_mix = (std::size_t{1} << count) - 1;
   static constexpr Index long_block = 8;
 
-  /// `Uniform` has a bit for each uniform operand. Unrolled loops compile faster than packs.
+  /// Folds one tap into `totals`. `Uniform` has a bit for each uniform operand. Unrolled loops
+  /// compile faster than packs.
   template <std::size_t Uniform, Index Vectors>
   static HWY_INLINE void fold_tap(const Tile& tile, const std::byte* scalars, const Rows& rows,
                                   [[maybe_unused]] const bool* dense,
@@ -116,7 +117,7 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
     const Index* offsets = tile.tap_offsets;
     const Index* const end = offsets + tile.taps * Index{count};
     do {
-      // Only a run's first offsets are read, as the vectors need all the loads a cycle allows.
+      // Loading each tap's offsets would slow down the loads of vectors.
       Rows rows{(starts[Ks] + offsets[Ks])...};
       for (Index left = tile.taps_a_run;;) {
         fold_tap<Uniform, Vectors>(tile, scalars, rows, dense, columns, totals);
@@ -135,8 +136,8 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
     for (Index u = 0; u != Vectors; ++u) store<T>(D(), totals[u], out + columns[u] * bytes_of<T>);
   }
 
-  /// Folds so many long blocks, if the mix `uniform` has a loop of its own. Of many operands, that
-  /// is only the mix in which the first alone is dense.
+  /// Folds one or more long blocks, if the mix `uniform` has a loop of its own. Of many operands,
+  /// that is only the mix in which the first alone is dense.
   template <std::size_t Uniform = any_mix - 1>
   static HWY_INLINE bool fold_long_blocks(std::size_t uniform, Index blocks, const Tile& tile,
                                           const std::byte* scalars, Rows starts,
@@ -161,11 +162,12 @@ struct FoldLoop<Term, Fn, std::index_sequence<Ks...>> {
     const Tile tile = shared_tile;
     const auto scalars = scalars_of<Term::scalar_end>(tile);
     const Slot* const in = tile.slots;
+    // Bytes from tap to tap, and from column to column.
     const Steps spacing{
         (tile.taps_a_run == 1 ? 0 : tile.tap_offsets[count + Ks] - tile.tap_offsets[Ks])...};
     const Steps steps{(in[Ks].spread == Spread::dense ? bytes_of<SlotType<Ks, Term>> : 0)...};
     [[maybe_unused]] const std::size_t uniform = ((std::size_t{steps[Ks] == 0} << Ks) | ...);
-    // No block leaves less than a vector, so no two overlap.
+    // No block, long or short, leaves less than a vector, so no two overlap.
     [[maybe_unused]] const Index long_blocks =
         (tile.length - (tile.length % lanes == 0 ? 0 : lanes)) / (long_block * lanes);
     for (Index row = 0; row != tile.rows; ++row) {

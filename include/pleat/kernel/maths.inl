@@ -71,7 +71,7 @@ HWY_INLINE Vec<D> compute(fn::Rsqrt, D d, Vec<D> x) {
     const auto root = rounded(hn::Mul(x, y));
     const auto error = hn::NegMulAdd(root, y, one);
     const auto result = hn::MulAdd(rounded(hn::Mul(y, error)), polynomial(d, error, 0.375, 0.5), y);
-    // The root is infinite or NaN unless `x` is positive and normal.
+    // The root of a positive, normal `x` is at most about 2^64. Any other is +infinity or NaN.
     const auto usual = hn::Lt(root, number(d, 0x1p65));
     if (HWY_LIKELY(hn::AllTrue(d, usual))) return result;
     return hn::IfThenElse(usual, result, hn::Div(one, hn::Sqrt(x)));
