@@ -227,15 +227,17 @@ bool Feed::is_read_again(const Region& loops) const {
   return slack != Axes{} || loops.volume() > volume(loops.extent, loops.rank);
 }
 
+double Body::uses(const Link& link, const Region& box) const {
+  double results = 1;
+  for (std::size_t i = 0; i != outputs; ++i) {
+    if (!link.moves_with(i)) results *= static_cast<double>(box.extent[i]);
+  }
+  return results;
+}
+
 bool Body::is_deep_product() const {
-  const auto serves_several_results = [this](const Link& factor) {
-    for (std::size_t i = 0; i != outputs; ++i) {
-      if (loops.extent[i] != 1 && !factor.moves_with(i)) return true;
-    }
-    return false;
-  };
   return contracts() && taps() > max_tile_depth &&
-         std::ranges::all_of(links, serves_several_results);
+         std::ranges::all_of(links, [this](const Link& factor) { return uses(factor, loops) > 1; });
 }
 
 void Body::analyse(Pipeline& pipeline) {

@@ -99,6 +99,8 @@ struct Body {
 
   Extents output_sizes() const { return loops.extents().first(outputs); }
   bool contracts() const { return operation.work == Work::contraction; }
+  /// How many results in a box of the loops read the same values of `link`.
+  double uses(const Link& link, const Region& box) const;
   /// A matrix product of more taps than a register tile takes at once. It adds to each result
   /// several times, which is fastest in a dense tile.
   bool is_deep_product() const;

@@ -23,12 +23,8 @@ constexpr double ample_call = 65536;
 double packing_share(const Body& body, const Region& loops) {
   double share = 0;
   for (const Link& link : body.links) {
-    double uses = 1;
-    for (std::size_t i = 0; i != body.outputs; ++i) {
-      if (!link.moves_with(i)) uses *= static_cast<double>(loops.extent[i]);
-    }
     // It packs again for each block of about this many.
-    share += 1 / std::min(uses, 256.0);
+    share += 1 / std::min(body.uses(link, loops), 256.0);
   }
   return share;
 }
