@@ -75,6 +75,9 @@ struct Sibling {
   std::span<const Link> links;
 };
 
+/// Beyond this many taps, partial sums are kept apart and added in a tree.
+inline constexpr Index long_fold = 4096;
+
 struct Body {
   Operation operation;
   Index element_bytes = 0;
@@ -104,11 +107,12 @@ struct Body {
   /// A matrix product of more taps than a register tile takes at once. It adds to each result
   /// several times, which is fastest in a dense tile.
   bool is_deep_product() const;
+  bool carries_states() const { return operation.work == Work::summary; }
   /// What a fold holds for each result until it has seen every tap.
-  Index carried_bytes() const {
-    return operation.work == Work::summary ? state_bytes_of_summary : element_bytes;
-  }
+  Index carried_bytes() const { return carries_states() ? state_bytes_of_summary : element_bytes; }
   Index taps() const { return volume(loops.extents().subspan(outputs)); }
+  /// Such a fold keeps partial results.
+  bool is_long_fold() const { return taps() > long_fold; }
 
   /// The step `s` for which every operand depends on two loops only through `s * block + tap`, if
   /// that leaves no gaps: between windows lie values that may not be elements.

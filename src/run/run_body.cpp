@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "loops/contraction.hpp"
+#include "run/body_tile.hpp"
 #include "run/interior.hpp"
 #include "run/pieces.hpp"
 #include "support/caches.hpp"
@@ -11,10 +12,6 @@
 namespace pleat::detail {
 namespace {
 
-constexpr Index many_taps = 64;
-constexpr Index most_reuse = 16;
-/// Beyond this many taps, partial sums are kept apart and added in a tree.
-constexpr Index long_fold = 4096;
 constexpr Index least_radix = 32;
 /// A long fold with few results is cut into tasks, however many threads there are. Each task has
 /// partial results of its own, so more results mean fewer tasks.
@@ -25,9 +22,6 @@ constexpr Index few_results = 256;
 constexpr Index least_shared_work = Index{1} << 18U;
 /// A step of a long fold has at most this many bytes of results.
 constexpr Index most_stepped_bytes = Index{16} << 10U;
-/// Results in a tile that reads stages. Its buffers stay in the second cache, and it repays its
-/// planning.
-constexpr Index staged_tile_volume = Index{1} << 15U;
 
 Index partial_levels(const Body& body) {
   return body.taps() <= long_fold ? 0 : body.taps() <= long_fold * long_fold ? 1 : 2;
@@ -38,8 +32,6 @@ Index partial_bytes(const Body& body, Index capacity) {
                                  std::max(capacity, most_stepped_bytes) / body.carried_bytes());
   return round_up(results * body.carried_bytes(), cache_line);
 }
-
-bool carries_states(const Body& body) { return body.operation.work == Work::summary; }
 
 /// The most results of a fold that is shared out: all, if they fit.
 Index shared_results(const Body& body) {
@@ -100,59 +92,6 @@ void forward(Worker& worker, const Body& body, const Region& loops, const Placem
   worker.fill(*feed.stage, feed.footprint(loops), as_seen_by(feed, loops, to));
 }
 
-[[gnu::noinline]] Axes choose_body_tile(const Worker& worker, const Body& body, const Region& loops,
-                                        const Placement& to) {
-  std::array<const Feed*, max_operands> buffered{};
-  std::size_t count = 0;
-  for (const Feed& feed : body.feeds) {
-    if (!worker.in_memory(*feed.stage) && !worker.find(*feed.stage, feed.footprint(loops)))
-      buffered[count++] = &feed;
-  }
-  const bool is_long = is_long_fold(body);
-  if (count == 0 && !is_long) return loops.extent;
-
-  const auto fits = [&](const Axes& tile) {
-    const Index results = volume({tile.data(), body.outputs});
-    const Index taps = volume(Extents(tile).subspan(body.outputs, loops.rank - body.outputs));
-    const bool holds_partials = is_long || (carries_states(body) && taps < body.taps());
-    if (holds_partials && results > worker.capacity() / body.carried_bytes()) return false;
-    if (is_long && taps > long_fold && taps > 16 * long_fold / results) return false;
-    return std::ranges::all_of(std::span(buffered).first(count), [&](const Feed* feed) {
-      // A sparse box, as of a diagonal, would compute mostly values that nobody reads.
-      const Index needed = feed->volume(tile, loops.rank);
-      return needed <= worker.capacity() / feed->stage->element_bytes &&
-             (needed <= 1024 || needed / 16 / taps <= results);
-    });
-  };
-  // A result that takes many taps is little work to write, so the feeds alone shape the tile.
-  if (count != 0 && !body.contracts() && body.taps() >= many_taps &&
-      std::ranges::none_of(body.feeds, [&](const Feed& feed) {
-        return feed.is_read_again(loops) && !worker.in_memory(*feed.stage);
-      })) {
-    return choose_tile({loops.extents(), body.outputs, body.grain, to.stride,
-                        ceil_div(staged_tile_volume, body.taps()), 1},
-                       fits);
-  }
-  // The aim is small buffers, so a body that reads each value many times takes more results.
-  const Index results = volume(loops.extents().first(body.outputs));
-  Index read = 1;
-  Index widest = 1;
-  Index least_reuse = body.contracts() ? most_reuse : body.taps() > 1 ? 2 : 1;
-  for (const Feed* feed : std::span(buffered).first(count)) {
-    read = std::max(read, feed->volume(loops.extent, loops.rank));
-    widest = std::max(widest, feed->stage->element_bytes);
-    // Planning a reduction is slow, and a halo is computed twice, so those take larger tiles.
-    if (feed->stage->holds_costly || feed->slack != Axes{})
-      least_reuse = std::max<Index>(least_reuse, 2);
-  }
-  const Index reuse = std::clamp(results / read, least_reuse, most_reuse);
-  // Several tiles must share the cache, and short turns keep reads and writes of memory
-  // overlapping.
-  const Index aim = reuse * staged_tile_volume * ceil_div(Index{4}, widest) /
-                    (count > 1 || (body.operation.cold != 0 && reuse == 1) ? 2 : 1);
-  return choose_tile({loops.extents(), body.outputs, body.grain, to.stride, aim}, fits);
-}
-
 /// One call of `run_body`.
 class BodyRun {
  public:
@@ -164,7 +103,7 @@ class BodyRun {
   /// Folds all taps of `loops` into `to`.
   void fold(Worker& worker, const Region& loops, const Placement& to, bool accumulate) const {
     const Tiles chunks(loops, tile_, body_.outputs, loops.rank);
-    if (carries_states(body_) && !is_partial_ && (takes_steps_ || chunks.count() != 1))
+    if (body_.carries_states() && !is_partial_ && (takes_steps_ || chunks.count() != 1))
       return fold_states(worker, loops, to);
     if (chunks.count() == 1) return run_tile(worker, loops, to, accumulate);
     const Region results{body_.outputs, loops.origin, loops.extent};
@@ -194,7 +133,7 @@ class BodyRun {
 
   void fold_partials(Worker& worker, const Region& results, const Placement& to,
                      const Placement& from, Index count, Index stride, bool accumulate) const {
-    if (carries_states(body_)) {
+    if (body_.carries_states()) {
       worker.merge(*body_.operation.summary, results, to, from, count, stride,
                    {is_partial_, accumulate});
     } else {
@@ -311,7 +250,7 @@ class BodyRun {
       nest.element_bytes[k] = link.element_bytes;
       for (std::size_t i = 0; i != loops.rank; ++i) nest.loops[i].stride[k] = address.step[i];
     }
-    if (carries_states(body_)) add_places(nest, loops);
+    if (body_.carries_states()) add_places(nest, loops);
     for (std::size_t i = 0; i != loops.rank; ++i) {
       nest.keep(i, loops.extent[i], i < body_.outputs ? to.stride[i] : 0);
     }
@@ -362,10 +301,8 @@ void run_tiles(Worker& worker, const Body& body, const Region& loops, const Plac
 
 Index body_scratch_bytes(const Body& body, Index capacity) {
   return workspace_bytes(body, capacity) + shared_bytes(body) +
-         (partial_levels(body) + (carries_states(body) ? 1 : 0)) * partial_bytes(body, capacity);
+         (partial_levels(body) + (body.carries_states() ? 1 : 0)) * partial_bytes(body, capacity);
 }
-
-bool is_long_fold(const Body& body) { return partial_levels(body) != 0; }
 
 bool shares_fold(const Body& body, const Region& loops) {
   return partial_levels(body) != 0 && loops.volume() >= least_shared_work &&
@@ -373,7 +310,7 @@ bool shares_fold(const Body& body, const Region& loops) {
 }
 
 bool can_fold_in_steps(const Body& body, const Axes& step) {
-  return (partial_levels(body) == 0 && !carries_states(body)) ||
+  return (partial_levels(body) == 0 && !body.carries_states()) ||
          volume({step.data(), body.outputs}) <= most_stepped_bytes / body.carried_bytes();
 }
 

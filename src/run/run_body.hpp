@@ -7,9 +7,6 @@ namespace pleat::detail {
 
 Index body_scratch_bytes(const Body& body, Index capacity);
 
-/// Such a fold keeps partial results.
-bool is_long_fold(const Body& body);
-
 /// Whether threads share the taps of this box, if it is a pass's only task.
 bool shares_fold(const Body& body, const Region& loops);
 

@@ -2,7 +2,7 @@
 
 #include "loops/finish.hpp"
 #include "loops/unrolled_folds.hpp"
-#include "run/run_body.hpp"
+#include "run/body.hpp"
 
 namespace pleat::detail {
 namespace {
@@ -21,7 +21,7 @@ bool takes_finish(const Stage& stage) {
   if (!stage.is_nest || stage.must_store != nullptr) return false;
   const Body& fold = *stage.body;
   return (fold.operation.work == Work::fold || fold.contracts()) &&
-         fold.operation.finish == nullptr && !is_long_fold(fold) && !fold.is_deep_product();
+         fold.operation.finish == nullptr && !fold.is_long_fold() && !fold.is_deep_product();
 }
 
 /// Makes the moves of `source` on another stage.

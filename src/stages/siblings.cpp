@@ -84,7 +84,7 @@ bool may_join(const Link& link, const Body& map) {
   if (stage == nullptr || !stage->is_nest || stage->must_store != nullptr) return false;
   const Body& fold = *stage->body;
   return (fold.operation.work == Work::fold || fold.contracts()) &&
-         fold.operation.kernel->scalar_function == nullptr && !is_long_fold(fold) &&
+         fold.operation.kernel->scalar_function == nullptr && !fold.is_long_fold() &&
          fold.outputs < max_axes && volume(stage->sizes) == map.loops.volume();
 }
 
